@@ -1,0 +1,33 @@
+"""What provider schemas say about resource types. scripts/generate_schemas.py writes the tables."""
+
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+_FOLDER = Path(__file__).parent
+_PROVIDERS = frozenset(path.stem for path in _FOLDER.glob("*.json"))
+
+
+class Schema(msgspec.Struct, frozen=True):
+    sensitive: dict[str, Any] = {}
+    # Top-level attributes that only the provider can set.
+    computed: frozenset[str] = frozenset()
+    # Top-level attributes in which order means nothing.
+    unordered: frozenset[str] = frozenset()
+
+
+@cache
+def _table(provider: str) -> dict[str, msgspec.Raw]:
+    data = (_FOLDER / f"{provider}.json").read_bytes()
+    return msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+
+
+@lru_cache(maxsize=4096)
+def schema_of(resource_type: str, mode: str = "managed") -> Schema:
+    """An empty schema for a type that the tables lack."""
+    provider = resource_type.partition("_")[0]
+    name = f"data.{resource_type}" if mode == "data" else resource_type
+    raw = _table(provider).get(name) if provider in _PROVIDERS else None
+    return msgspec.json.decode(raw, type=Schema) if raw else Schema()
