@@ -1,0 +1,180 @@
+"""What happened between two versions of a state, as far as the two alone can show."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from enum import StrEnum
+
+import msgspec
+
+from tfcore.documents import Json, Values
+from tfcore.identity import Identity, is_logical
+from tfcore.noise import noise_in
+from tfcore.state import Body, Place
+from tfcore.values import equivalent, is_empty
+
+
+class Kind(StrEnum):
+    PRESENT = "present"  # Already there in the oldest version that can be read.
+    ADDED = "added"
+    REMOVED = "removed"
+    REPLACED = "replaced"
+    UPDATED = "updated"
+    MOVED = "moved"
+    TAINTED = "tainted"
+    UNTAINTED = "untainted"
+    REFRESHED = "refreshed"  # Only what the provider reports changed.
+    RESHAPED = "reshaped"  # A provider upgrade added or dropped attributes.
+    # It takes a plan to say one of these four,
+    CREATED = "created"
+    IMPORTED = "imported"
+    DESTROYED = "destroyed"
+    FORGOTTEN = "forgotten"
+    # and another workspace to say this.
+    TRANSFERRED = "transferred"
+
+
+# Nobody decided these, so lists leave them out unless asked.
+QUIET_KINDS = (Kind.REFRESHED, Kind.RESHAPED)
+
+
+class Held(msgspec.Struct, eq=False, gc=False):
+    """A managed instance in one version."""
+
+    address: str
+    deposed: str
+    body_mac: int
+    value_mac: int
+    body: Body
+    identity: Identity
+
+    @property
+    def place(self) -> Place:
+        return self.address, self.deposed
+
+
+class Observation(msgspec.Struct, gc=False):
+    kind: Kind
+    before: Held | None
+    after: Held | None
+    # The top-level attributes that differ.
+    attributes: list[str] = []
+
+    @property
+    def subject(self) -> Held:
+        held = self.after or self.before
+        assert held
+        return held
+
+
+def observe(
+    old: Iterable[Held], new: Iterable[Held], *, same_lineage: bool = True
+) -> Iterator[Observation]:
+    """Instances that are the same in both versions may be left out of both."""
+    gone = {held.place: held for held in sorted(old, key=lambda held: held.place)}
+    former = dict(gone)
+    come = []
+    for after in sorted(new, key=lambda held: held.place):
+        before = gone.get(after.place)
+        if before and _is_same(before, after, same_lineage):
+            del gone[after.place]
+            yield from _in_place(before, after)
+        else:
+            come.append(after)
+    origins = _origins(list(gone.values()), come) if gone else {}
+    for origin in origins.values():
+        del gone[origin.place]
+    moved_away = {origin for after, origin in origins.items() if origin.address != after.address}
+    for after in come:
+        before = former.get(after.place)
+        if source := origins.get(after):
+            # At the same address it was only deposed, or restored, in the course of a replacement.
+            if source.address != after.address:
+                yield Observation(Kind.MOVED, source, after, _differing(source, after))
+        elif before and before not in moved_away and same_lineage:
+            gone.pop(before.place, None)
+            yield Observation(Kind.REPLACED, before, after, _differing(before, after))
+        else:
+            yield Observation(Kind.ADDED, None, after)
+    yield from (Observation(Kind.REMOVED, before, None) for before in gone.values())
+
+
+def _is_same(before: Held, after: Held, same_lineage: bool) -> bool:
+    if before.identity.differs_from(after.identity):
+        return False
+    return same_lineage or bool(before.identity.label) or before.value_mac == after.value_mac
+
+
+def _signs(held: Held) -> Iterator[Hashable]:
+    """Ways to recognise an object at another address, the surest first."""
+    kind, own_id, arn = held.identity
+    if own_id or arn or held.body.attributes:
+        yield kind, held.value_mac
+    if not is_logical(kind):
+        yield from ((kind, text) for text in (arn, own_id) if text)
+
+
+def _origins(gone: list[Held], come: list[Held]) -> dict[Held, Held]:
+    by_sign: dict[Hashable, list[Held]] = defaultdict(list)
+    for before in reversed(gone):
+        for sign in _signs(before):
+            by_sign[sign].append(before)
+    origins: dict[Held, Held] = {}
+    taken: set[Held] = set()
+    for after in come:
+        candidates = (
+            before for sign in _signs(after) for before in reversed(by_sign.get(sign, ()))
+        )
+        for before in candidates:
+            if before not in taken and not before.identity.differs_from(after.identity):
+                origins[after] = before
+                taken.add(before)
+                break
+    return origins
+
+
+def _differing(before: Held, after: Held) -> list[str]:
+    if before.value_mac == after.value_mac:
+        return []
+    old, new = before.body.attributes, after.body.attributes
+    pairs = ((name, old.get(name), new.get(name)) for name in old.keys() | new.keys())
+    return sorted(
+        name
+        for name, one, other in pairs
+        if one != other and not (is_empty(one) and is_empty(other))
+    )
+
+
+def _in_place(before: Held, after: Held) -> Iterator[Observation]:
+    names = _differing(before, after)
+    if before.body.tainted != after.body.tainted:
+        yield Observation(
+            Kind.TAINTED if after.body.tainted else Kind.UNTAINTED, before, after, names
+        )
+    elif names:
+        old, new = before.body.attributes, after.body.attributes
+        kept = [name for name in names if not _is_reshaped(name, old, new)]
+        decided = [name for name in kept if not noise_in(after.body.type, name, old, new)]
+        is_upgrade = kept != names or before.body.schema_version != after.body.schema_version
+        kind = Kind.UPDATED if decided else Kind.RESHAPED if is_upgrade else Kind.REFRESHED
+        yield Observation(kind, before, after, decided or names)
+
+
+def _is_reshaped(name: str, old: Values, new: Values) -> bool:
+    """A state lists every attribute of its schema, null or not; a missing one was not in it."""
+    if name not in old or name not in new:
+        return True
+    # An upgrade that respells `id` shows as another id on the same object.
+    return name == "id" or _blocks_agree(old[name], new[name])
+
+
+def _blocks_agree(old: Json, new: Json) -> bool:
+    """Whether nested blocks gained or lost fields, and agree on all that they share."""
+    if not (isinstance(old, list) and isinstance(new, list) and len(old) == len(new)):
+        return False
+    pairs = list(zip(old, new, strict=True))
+    if not all(isinstance(one, dict) and isinstance(other, dict) for one, other in pairs):
+        return False
+    shared = [(one[key], other[key]) for one, other in pairs for key in one.keys() & other.keys()]
+    differing = [(one, other) for one, other in shared if not equivalent(one, other)]
+    reshaped = bool(differing) or any(one.keys() != other.keys() for one, other in pairs)
+    return reshaped and all(_blocks_agree(one, other) for one, other in differing)

@@ -1,0 +1,186 @@
+"""The first pass: hide what marks, schemas, names and shapes give away."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+
+from tfcore.documents import Json, Values, embedded_json, encode
+from tfcore.identity import is_logical, is_unique_id
+from tfcore.keys import HashKey
+from tfcore.masking import marks as marking
+from tfcore.masking.fingerprints import Fingerprints
+from tfcore.masking.marks import Marks
+from tfcore.masking.names import Hint, gives_away, hint_of
+from tfcore.masking.shapes import encoded_texts, secret_spans
+from tfcore.schemas import schema_of
+from tfcore.values import UNKNOWN, is_empty, leaves
+
+_NAMING = ("name", "bucket", "identifier", "function_name", "family", "creation_token")
+_PAIRS = {
+    "value": ("name", "key"),
+    "Value": ("Name", "Key"),
+    "ParameterValue": ("ParameterKey",),
+    "parameter_value": ("parameter_name", "parameter_key"),
+    "header_value": ("header_name",),
+    "insecure_value": ("name",),
+}
+# Unmarked attributes in which a provider repeats a marked one.
+_ECHOES = {"terraform_data": ("input", "output"), "random_string": ("result", "id")}
+# Too common to be taken for the secret when met elsewhere; hiding them would also reveal it.
+_ORDINARY = re.compile(r"[A-Z]?[a-z]{1,12}|[A-Z]{1,12}|\d{1,7}")
+_PUBLIC = re.compile(
+    r"[\d.:/]+|[a-z]{2}(?:-[a-z]+)+-\d[a-z]?|(?:[a-z0-9-]{1,63}\.){1,10}[a-z]{2,}\.?(?::\d+)?"
+)
+_STRING_KEY = re.compile(r'\["((?:[^"\\]|\\.)*)"\]')
+_REMEMBERED_STRINGS = 50_000
+
+
+class Draft(msgspec.Struct, gc=False):
+    """One part of a document after the first pass."""
+
+    value: Json = None
+    # What to look for in the rest of the document. True where a name or a shape gave it away,
+    # False where it was only marked: a marked value is often a bucket's name or a host's.
+    secrets: dict[str, bool] = {}
+    # The object's own names, id and ARN, which are no secret to anyone who can see the object.
+    names: tuple[str, ...] = ()
+    handles: tuple[str, ...] = ()
+    # Whether it holds base64 text, in which a search of the bytes cannot find a copy.
+    encoded: bool = False
+
+
+class Masker:
+    def __init__(self, key: HashKey) -> None:
+        self.fingerprints = Fingerprints(key)
+        self._harmless: set[str] = set()
+        self._draft = Draft()
+
+    def resource(self, kind: str, mode: str, values: Values | None, marks: Marks) -> Draft:
+        marks = marking.union(marks, schema_of(kind, mode).sensitive)
+        if kind in _ECHOES and isinstance(marks, dict):
+            source, echo = _ECHOES[kind]
+            marks = marking.union(marks, {echo: marks.get(source)})
+        if marks is True and values:
+            marks = dict.fromkeys(values, True)
+        draft = self.part(values, marks)
+        if values and not is_logical(kind):
+            if kind == "aws_iam_access_key" and isinstance(key_id := values.get("id"), str):
+                draft.value["id"] = key_id  # It has a key's shape, but only names one.
+                draft.secrets.pop(key_id, None)
+            draft.names = _strings(draft.value, _NAMING)
+            draft.handles = _strings(draft.value, ("id", "arn"))
+        return draft
+
+    def part(self, value: Json, marks: Marks = None, name: str = "") -> Draft:
+        """Mask any value: an output, a variable, a message. `value` is left as it is."""
+        if len(self._harmless) > _REMEMBERED_STRINGS:
+            self._harmless.clear()
+        self._draft = draft = Draft()
+        draft.value = self._walk(value, marks, hint_of(name))
+        return draft
+
+    def address(self, address: str) -> str:
+        """A `for_each` key can be a URL with a password in it, or a token."""
+        if '["' not in address:
+            return address
+        return _STRING_KEY.sub(lambda key: f'["{self.part(key[1]).value}"]', address)
+
+    def _walk(self, value: Json, marks: Marks, hint: Hint) -> Json:
+        if marks is True:
+            return self._conceal(value, hint)
+        kind = type(value)
+        if kind is dict:
+            return self._object(value, marks, hint)
+        if kind is list:
+            return self._list(value, marks, hint)
+        if marks:
+            return self._conceal(value, hint)
+        if kind is str:
+            if hint > 0 and gives_away(hint, value):
+                return self._conceal(value, Hint.SECRET)
+            return value if value in self._harmless else self._text(value)
+        if hint is Hint.SECRET and kind in (int, Decimal) and len(str(value)) > 5:
+            return self._conceal(value, hint)
+        return value
+
+    def _object(self, values: Values, marks: dict[Any, Any] | None, outer: Hint) -> Values:
+        if values.get("kind") == "Secret":
+            marks = {**(marks or {}), "data": True, "stringData": True}
+        masked, harmless = dict(values), self._harmless
+        for key, value in values.items():
+            if not value and not marks:
+                continue
+            hint = hint_of(key)
+            if key in _PAIRS:
+                labels = (values.get(label) for label in _PAIRS[key])
+                hint = max((hint_of(n) for n in labels if isinstance(n, str)), default=hint)
+            if outer is Hint.SECRET and hint is Hint.NONE:
+                hint = Hint.SECRET if key in _PAIRS else Hint.MAYBE
+            below = marks and marking.union(marks.get(key), marks.get("*"))
+            if below or hint > 0 or type(value) is not str or value not in harmless:
+                masked[key] = self._walk(value, below or None, hint)
+        return masked
+
+    def _list(self, items: list[Json], marks: dict[Any, Any] | None, outer: Hint) -> list[Json]:
+        masked, flag = [], Hint.NONE
+        for index, item in enumerate(items):
+            below = marking.of_item(marks, index) if marks else None
+            # In a command line, `--password` speaks for the next argument.
+            is_flag = type(item) is str and item.startswith("--")
+            masked.append(self._walk(item, below, outer if is_flag else max(outer, flag)))
+            flag = hint_of(item) if is_flag and "=" not in item else Hint.NONE
+        return masked
+
+    def _text(self, text: str) -> str:
+        if (document := embedded_json(text)) is not None:
+            was_encoded, self._draft.encoded = self._draft.encoded, False
+            inner = self._walk(document, None, Hint.NONE)
+            masked = text if inner == document else encode(inner).decode()
+            encoded, self._draft.encoded = self._draft.encoded, was_encoded
+        else:
+            spans = list(secret_spans(text))
+            for start, end in spans:
+                self._collect(text[start:end], certain=True)
+            inner_texts = list(encoded_texts(text))
+            spans += [span for span, inner in inner_texts if self._text(inner) != inner]
+            masked = self.fingerprints.over(text, spans) if spans else text
+            encoded = bool(inner_texts)
+        if encoded:
+            self._draft.encoded = True
+        elif masked is text and len(text) < 2000:
+            self._harmless.add(text)
+        return masked
+
+    def _conceal(self, value: Json, hint: Hint) -> Json:
+        if is_empty(value) or value == UNKNOWN:
+            return value
+        self._collect_within(value, hint)
+        return self.fingerprints.of(value)
+
+    def _collect_within(self, value: Json, hint: Hint) -> None:
+        """The parts of a hidden value may each be copied alone: the password in a JSON secret."""
+        for path, leaf in leaves(value):
+            if not isinstance(leaf, str):
+                continue
+            named = hint_of(path[-1]) if path and isinstance(path[-1], str) else hint
+            if named is Hint.PUBLIC and path and not any(secret_spans(leaf)):
+                continue
+            self._collect(leaf, certain=named is Hint.SECRET)
+            if (document := embedded_json(leaf)) is not None:
+                self._collect_within(document, Hint.NONE)
+            else:
+                self._text(leaf)
+
+    def _collect(self, text: str, *, certain: bool) -> None:
+        text = text.strip()
+        if len(text) < (6 if certain else 8) or _ORDINARY.fullmatch(text):
+            return
+        is_uuid = len(text) == 36 and text.count("-") == 4
+        if certain or not (_PUBLIC.fullmatch(text) or (is_unique_id(text) and not is_uuid)):
+            self._draft.secrets[text] = certain or self._draft.secrets.get(text, False)
+
+
+def _strings(values: Values, names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(text for name in names if type(text := values.get(name)) is str)

@@ -1,0 +1,166 @@
+"""Finding secrets in free text: scripts, YAML, URLs, headers and connection strings."""
+
+import binascii
+import re
+import zlib
+from collections.abc import Iterator
+
+from tfcore.documents import GZIP_MAGIC
+from tfcore.masking.names import Hint, gives_away, hint_of
+
+Span = tuple[int, int]
+
+_MAX_INFLATED = 16 * 1024 * 1024
+_QUOTED = r"""\\"(?:(?!\\").)*\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
+_ARGUMENT = rf"(?P<secret>{_QUOTED}|[^\s'\"]\S*)"
+
+_TOKEN = re.compile(
+    r"(?<![A-Za-z0-9])(?:(?:AKIA|ASIA)[A-Z0-9]{16}\b|gh[pousr]_\w{30,}|github_pat_\w{30,}"
+    r"|gl(?:pat|rt|dt|ptt)-[\w.-]{20,}|xox[abeprs]-[\w-]{10,}|xapp-\d-[\w-]{10,}"
+    r"|[sr]k_(?:live|test)_\w{10,}|whsec_\w{16,}|sk-(?:ant|proj)-[\w-]{20,}|AIza[\w-]{35}"
+    r"|hv[sb]\.[\w-]{20,}|SG\.[\w-]{16,}\.[\w-]{16,}|npm_\w{36}|pypi-AgE[\w-]{20,}"
+    r"|do[opr]_v1_\w{64}|dckr_pat_[\w-]{20,}|tskey-[\w-]{20,}|AGE-SECRET-KEY-\w+"
+    r"|\w{14}\.atlasv1\.[\w-]{40,}|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*"
+    r"|\$(?:2[abxy]|[156y]|argon2\w*|apr1)\$[\w./$=,+]{20,})"
+)
+# Each pattern is tried only on text that holds its lower-case cue.
+_SHAPES = [
+    (cue, re.compile(pattern))
+    for cue, pattern in (
+        (
+            "private key",
+            r"(?s)(?P<secret>-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]*-----|\Z))",
+        ),
+        ("://", r"://[^\s/:@'\"]*:(?P<secret>[^\s'\"/]+|[^\s'\"\d][^\s'\"@]*)@[\w\[$]"),
+        ("://", r"https?://(?P<secret>[\w-]{20,})@"),
+        ("@tcp(", r":(?P<secret>[^\s:]{1,200})@tcp\("),
+        ("hook", r"hooks\.slack\.com/(?:services|workflows|triggers)/(?P<secret>[\w/-]+)"),
+        (
+            "hook",
+            r"(?:discord(?:app)?\.com/api/webhooks|office\.com/webhookb2)/(?P<secret>[\w/@-]+)",
+        ),
+        ("pagerduty", r"pagerduty\.com/(?:integration|x-ere)/(?P<secret>\w+)"),
+        ("bearer ", r"(?i)\bbearer +(?P<secret>(?![a-z]+\b(?![-.]\w))[\w.~+/=-]{8,})"),
+        ("basic ", r"\bBasic +(?P<secret>(?![A-Z]?[a-z]+\b)[A-Za-z0-9+/]{8,}=*)"),
+        ("login", rf"\blogin\b[^\n|;&]{{0,300}}?\s(?:-p|-a)[ =]?\s*{_ARGUMENT}"),
+        (" -p", rf"\b(?:mysql\w*|mariadb\S*)\b[^\n|;&]{{0,300}}?\s-p{_ARGUMENT}"),
+        (" -p", rf"\b(?:sshpass|mongo\w*|useradd|usermod)\b[^\n|;&]{{0,300}}?\s-p\s*{_ARGUMENT}"),
+        (" -p", rf"\bsqlcmd\b[^\n|;&]{{0,300}}?\s-P\s*{_ARGUMENT}"),
+        ("redis-cli", rf"redis-cli\b[^\n|;&]{{0,300}}?\s-a\s+{_ARGUMENT}"),
+        ("curl", r"\s(?:-u|--user)[ =]?['\"]?[^\s:'\"]{0,200}:(?P<secret>[^\s'\"]+)"),
+        (
+            "passw",
+            rf"\b(?:echo|printf)\s+(?:-\w+\s+)?{_ARGUMENT}\s*\|[^\n]{{0,300}}?(?:passwd|password-stdin)",
+        ),
+        ("password", r"(?i)\bpassword\s+(?P<secret>'[^'\n]+')"),
+        ("identified", r"(?i)\bidentified\s+(?:with\s+\w+\s+)?by\s+(?P<secret>'[^'\n]+')"),
+        ("securestring", rf"(?i)ConvertTo-SecureString\s+(?:-String\s+)?(?!-){_ARGUMENT}"),
+        ("configure set", rf"configure set \S*(?:secret_access_key|session_token)\s+{_ARGUMENT}"),
+    )
+]
+# Forms in which a name says whether the value is a secret.
+_NAMED = [
+    (cue, re.compile(pattern))
+    for cue, pattern in (
+        (" --", rf"\s--(?P<name>[A-Za-z][\w-]{{0,80}})[ \t]+(?!-)(?={_ARGUMENT})"),
+        ("</", r"<(?P<name>[\w:.-]{1,80})[^<>]{0,200}>\s*(?P<secret>[^<>]*[^<>\s])\s*</"),
+        ("env ", rf"(?m)^\s*ENV\s+(?P<name>\w+)[ \t]+{_ARGUMENT}"),
+        (
+            "value",
+            r"""(?i)\b(?:name|key)["']?\s*[:=]\s*["']?(?P<name>[\w./-]{1,200})["']?,?\s+"""
+            rf"""["']?value["']?\s*[:=][ \t]*(?P<secret>{_QUOTED}|[^\r\n]*\S)""",
+        ),
+    )
+]
+_ASSIGNED = re.compile(
+    r"""(?<![\w.-])(?P<name>[\w.-]{2,200})(?:(?:\\?["'])?\]?[ \t]*(?:=>|:=|=(?!=)|:(?=\s))"""
+    r"""|\\?["'][ \t]*:)[ \t]*"""
+)
+_REST_OF_LINE = re.compile(rf"{_QUOTED}|[^\r\n]*\S")
+_REST_OF_WORD = re.compile(rf"(?:(?:Bearer|Basic|[Tt]oken) +)?(?:{_QUOTED}|[^\s'\"]+)")
+_REST_OF_PARAMETER = re.compile(r"[^\s&#'\"]+")
+_REST_OF_SETTING = re.compile(rf"{_QUOTED}|[^\s;'\"]+")
+_BLOCK_START = re.compile(r"[|>][-+\d]*|<<-?\w+")
+_SECRET_MANIFEST = re.compile(r"""\bkind["']?:\s*["']?Secret\b""")
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{12,}(?:(?<=[A-Za-z0-9+/]{60})\r?\n *[A-Za-z0-9+/]+)*={0,2}")
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1a\ufffd]")
+_HAS_STRUCTURE = re.compile(r"[\s=@<]|://")
+
+
+def secret_spans(text: str) -> Iterator[Span]:
+    """Where `text` holds secrets. Spans may overlap."""
+    yield from (match.span() for match in _TOKEN.finditer(text))
+    if not _HAS_STRUCTURE.search(text) and '"' not in text:
+        return
+    lower = text.lower()
+    for cue, pattern in (*_SHAPES, *_NAMED):
+        for match in pattern.finditer(text) if cue in lower else ():
+            hint = hint_of(match["name"]) if "name" in pattern.groupindex else Hint.SECRET
+            yield from _if_secret(text, match.span("secret"), hint)
+    yield from _assignments(text)
+
+
+def _if_secret(text: str, span: Span, hint: Hint) -> Iterator[Span]:
+    start, end = span
+    for quote in ('\\"', '"', "'"):
+        if (
+            end - start > len(quote)
+            and text.startswith(quote, start)
+            and text.endswith(quote, 0, end)
+        ):
+            start, end = start + len(quote), end - len(quote)
+            break
+    if gives_away(hint, text[start:end]):
+        yield start, end
+
+
+def _assignments(text: str) -> Iterator[Span]:
+    is_manifest = _SECRET_MANIFEST.search(text) is not None
+    for match in _ASSIGNED.finditer(text):
+        name, start = match["name"], match.start()
+        holds_data = is_manifest and name in ("data", "stringData")
+        lead = text[max(0, start - 200) : start].rpartition("\n")[2]
+        in_query = lead.endswith(("?", "&"))
+        hint = Hint.MAYBE if in_query and name in ("key", "code") else hint_of(name)
+        if hint < Hint.MAYBE and not holds_data:
+            continue
+        value = _value_pattern(lead).match(text, match.end())
+        if (value and _BLOCK_START.fullmatch(value[0])) or (holds_data and not value):
+            yield from _block_below(text, match.end(), len(lead), value[0] if value else "")
+        elif value and value[0] not in ("{", "[", "{}", "[]"):
+            yield from _if_secret(text, value.span(), Hint.SECRET if holds_data else hint)
+
+
+def _value_pattern(lead: str) -> re.Pattern[str]:
+    """Where a value ends depends on what the assignment is part of."""
+    if lead.endswith(("?", "&")):
+        return _REST_OF_PARAMETER
+    if lead.endswith(";"):
+        return _REST_OF_SETTING
+    starts_line = not lead.strip(" \t-\"'")
+    return _REST_OF_LINE if starts_line else _REST_OF_WORD
+
+
+def _block_below(text: str, position: int, indent: int, opener: str) -> Iterator[Span]:
+    """The lines of a here-document, or those indented under a YAML key."""
+    if opener.startswith("<<"):
+        body = rf"(?s:.*?)(?=\n\s*{opener.lstrip('<-')}\b|\Z)"
+    else:
+        body = rf"(?:\s*\n[ \t]{{{indent + 1},}}\S[^\r\n]*)+"
+    if match := re.compile(rf"[^\r\n]*({body})").match(text, position):
+        yield match.end() - len(match[1].lstrip()), match.end()
+
+
+def encoded_texts(text: str) -> Iterator[tuple[Span, str]]:
+    """Each run of base64 that spells text, gzipped or not, with that text."""
+    for match in _BASE64.finditer(text):
+        digits = "".join(match[0].rstrip("=").split())
+        try:
+            data = binascii.a2b_base64(digits[: -1 if len(digits) % 4 == 1 else None] + "==")
+            if data.startswith(GZIP_MAGIC):
+                data = zlib.decompressobj(31).decompress(data, _MAX_INFLATED)
+        except (binascii.Error, zlib.error):
+            continue
+        inner = data.decode(errors="replace")
+        if inner and len(_NOT_TEXT.findall(inner, 0, 400)) * 20 < min(len(inner), 400):
+            yield match.span(), inner

@@ -1,0 +1,27 @@
+"""Plans, as `terraform show -json PLANFILE` writes them."""
+
+from tfcore.plan.model import (
+    Action,
+    AttributeDrift,
+    Change,
+    Check,
+    Counts,
+    Drift,
+    Existing,
+    OutputChange,
+    Plan,
+)
+from tfcore.plan.reader import read_plan
+
+__all__ = [
+    "Action",
+    "AttributeDrift",
+    "Change",
+    "Check",
+    "Counts",
+    "Drift",
+    "Existing",
+    "OutputChange",
+    "Plan",
+    "read_plan",
+]

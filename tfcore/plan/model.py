@@ -1,0 +1,237 @@
+"""A plan after reading: typed, masked, and holding only the fields listed here."""
+
+from collections.abc import Callable
+from enum import StrEnum
+from functools import cached_property
+
+import msgspec
+
+from tfcore.addresses import Address
+from tfcore.documents import Json, Values
+from tfcore.identity import Identity
+from tfcore.values import equivalent, format_path
+
+
+class Action(StrEnum):
+    NONE = "no-op"  # Still a change if it moves or imports.
+    CREATE = "create"
+    UPDATE = "update"
+    REPLACE = "replace"
+    DELETE = "delete"
+    FORGET = "forget"
+    READ = "read"
+    UNKNOWN = "unknown"  # Newer than this code; `steps` has Terraform's own words.
+
+
+# The values of Change.effect, the most harmful first.
+EFFECTS = ("delete", "replace", "forget", "unknown", "update", "create", "import", "move", "read")
+
+_REASONS = {
+    "replace_because_tainted": "it is tainted",
+    "replace_by_request": "`-replace` asked for it",
+    "replace_by_triggers": "`replace_triggered_by` fired",
+    "replace_because_cannot_update": "the provider cannot update it in place",
+    "delete_because_no_resource_config": "it is no longer in the code",
+    "delete_because_no_module": "its module is no longer in the code",
+    "delete_because_wrong_repetition": "its block changed between `count`, `for_each` and neither",
+    "delete_because_count_index": "its index is past `count`",
+    "delete_because_each_key": "its key left `for_each`",
+    "delete_because_no_move_target": "it was moved to an address that is not in the code",
+    "delete_because_enabled_false": "`enabled` is false",
+    "read_because_config_unknown": "its arguments are not known until apply",
+    "read_because_dependency_pending": "it depends on something that is changing",
+    "read_because_check_nested": "it belongs to a `check` block",
+    "forgot_because_lifecycle_destroy_in_state": "its state says `destroy = false`",
+    "forgot_because_lifecycle_destroy_in_config": "its code says `destroy = false`",
+}
+
+
+class Change(msgspec.Struct, kw_only=True, omit_defaults=True):
+    address: str
+    type: str
+    action: Action
+    steps: list[str]
+    mode: str = "managed"
+    deposed: str = ""
+    provider: str = ""
+    reason: str = ""
+    previous_address: str = ""
+    # None unless it is imported; "" for an import by identity or by an id not yet known.
+    import_id: str | None = None
+    # Masked. What is known only after apply is `values.UNKNOWN` in `after`.
+    before: Values | None = None
+    after: Values | None = None
+    replace_paths: list[list[str | int]] = []
+    # The value mac that the object has in the state that was planned against.
+    stored_mac: int | None = None
+
+    @property
+    def parsed_address(self) -> Address:
+        return Address.parse(self.address)
+
+    @property
+    def identity(self) -> Identity:
+        """The object that exists before the change."""
+        return Identity.of(self.type, self.before)
+
+    @property
+    def effect(self) -> str:
+        """The action; or `import` or `move`, where that is all that happens."""
+        if self.action is not Action.NONE:
+            return self.action.value
+        return "import" if self.imports else "move"
+
+    @property
+    def destroys(self) -> bool:
+        return "delete" in self.steps and self.mode == "managed"
+
+    @property
+    def creates(self) -> bool:
+        return "create" in self.steps and self.mode == "managed"
+
+    @property
+    def forgets(self) -> bool:
+        return "forget" in self.steps
+
+    @property
+    def imports(self) -> bool:
+        return self.import_id is not None
+
+    @property
+    def creates_first(self) -> bool:
+        return self.action is Action.REPLACE and self.steps[0] == "create"
+
+    @property
+    def forcing(self) -> list[str]:
+        return [format_path(path) for path in self.replace_paths]
+
+    @property
+    def because(self) -> str:
+        """Why Terraform chose the action, as a clause; "" if it did not say."""
+        if self.deposed:
+            return "it is left over from a replacement that did not finish"
+        if self.forcing:
+            return f"{', '.join(f'`{path}`' for path in self.forcing)} changed"
+        return _REASONS.get(self.reason, self.reason.replace("_", " "))
+
+    def changed_attributes(self) -> list[str]:
+        before, after = self.before or {}, self.after or {}
+        names = sorted(before.keys() | after.keys())
+        return [name for name in names if not equivalent(before.get(name), after.get(name))]
+
+
+class AttributeDrift(msgspec.Struct, omit_defaults=True):
+    name: str
+    stored: Json = None
+    real: Json = None
+    # Why nobody needs to look at it; "" for a real change.
+    noise: str = ""
+    # Whether applying this plan changes the attribute again, and to what.
+    reverted: bool = False
+    planned: Json = None
+
+
+class Drift(msgspec.Struct, omit_defaults=True):
+    """How one object differed from the state when the plan refreshed it."""
+
+    address: str
+    type: str
+    object_id: str = ""
+    deleted: bool = False
+    recreated: bool = False
+    attributes: list[AttributeDrift] = []
+
+    @property
+    def real(self) -> list[AttributeDrift]:
+        return [attribute for attribute in self.attributes if not attribute.noise]
+
+    @property
+    def is_real(self) -> bool:
+        return self.deleted or bool(self.real)
+
+
+class OutputChange(msgspec.Struct, omit_defaults=True):
+    name: str
+    action: Action
+    before: Json = None
+    after: Json = None
+
+
+class Check(msgspec.Struct):
+    """A condition that failed."""
+
+    address: str
+    kind: str
+    messages: list[str]
+
+
+class Counts(msgspec.Struct):
+    add: int = 0
+    change: int = 0
+    destroy: int = 0
+    import_: int = msgspec.field(default=0, name="import")
+    forget: int = 0
+    move: int = 0
+
+
+class Existing:
+    """An object of the prior state that the plan leaves alone. It is masked on first use."""
+
+    def __init__(self, address: str, kind: str, mode: str, load: Callable[[], Values]) -> None:
+        self.address, self.type, self.mode = address, kind, mode
+        self._load = load
+
+    @cached_property
+    def values(self) -> Values:
+        return self._load()
+
+
+class Plan(msgspec.Struct, kw_only=True):
+    terraform_version: str = ""
+    timestamp: str = ""
+    errored: bool = False
+    # Whether it left objects out: `-target`, `-exclude`, deferrals or an error.
+    partial: bool = False
+    refresh_only: bool = False
+    changes: list[Change] = []
+    outputs: list[OutputChange] = []
+    drift: list[Drift] = []
+    failed_checks: list[Check] = []
+    # Addresses of actions to invoke, and of changes put off to a later plan.
+    invocations: list[str] = []
+    deferred: list[str] = []
+    # Keyed hashes of what it would do, and of the state that it was made against.
+    digest: str = ""
+    prior_digest: int = 0
+    # Managed objects in that state.
+    prior_count: int = 0
+    # For rules, while the plan is being read. Neither is stored.
+    unchanged: list[Existing] = []
+    dependencies: dict[str, list[str]] = {}
+
+    @property
+    def counts(self) -> Counts:
+        managed = [change for change in self.changes if change.mode == "managed"]
+        return Counts(
+            add=sum(change.creates for change in managed),
+            change=sum(change.action is Action.UPDATE for change in managed),
+            destroy=sum(change.destroys for change in managed),
+            import_=sum(change.imports for change in managed),
+            forget=sum(change.forgets for change in managed),
+            move=sum(bool(change.previous_address) for change in managed),
+        )
+
+    @property
+    def replacements(self) -> list[Change]:
+        return [change for change in self.changes if change.action is Action.REPLACE]
+
+    @property
+    def drifted(self) -> list[Drift]:
+        return [drift for drift in self.drift if drift.is_real]
+
+    @property
+    def has_changes(self) -> bool:
+        """Whether an apply would do anything. 0 to add, change and destroy does not settle it."""
+        acts = any(change.action is not Action.READ for change in self.changes)
+        absorbs = self.refresh_only and bool(self.drift)
+        return acts or absorbs or bool(self.outputs or self.invocations or self.deferred)

@@ -1,0 +1,194 @@
+"""From plan JSON to a masked Plan."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import msgspec
+
+from tfcore.addresses import Address, format_key
+from tfcore.documents import Json, Values, decode, reading, unpack
+from tfcore.keys import HashKey
+from tfcore.masking.marks import Marks
+from tfcore.plan import layout
+from tfcore.plan.digest import plan_digest
+from tfcore.plan.drift import Refreshed, classify
+from tfcore.plan.layout import Entry, File
+from tfcore.plan.model import Action, Change, Check, Existing, OutputChange, Plan
+from tfcore.plan.secrets import PlanSecrets, marks_in, marks_of, planned_value
+from tfcore.state.model import Place, content_digest, value_mac
+
+_REPLACEMENTS = ({"create", "delete"}, {"create", "forget"})
+_ACTIONS = {action.value: action for action in Action if action is not Action.REPLACE}
+
+
+def read_plan(data: bytes, key: HashKey | None = None) -> Plan:
+    """Without a key, fingerprints match nothing outside this plan and there are no digests."""
+    with reading("plan"):
+        return _Reader(layout.split(unpack(data)), key).read()
+
+
+def _action(steps: list[str]) -> Action:
+    if set(steps) in _REPLACEMENTS:
+        return Action.REPLACE
+    return _ACTIONS.get(",".join(steps), Action.UNKNOWN)
+
+
+def _does_something(entry: Entry) -> bool:
+    if entry.mode == "ephemeral" or (entry.mode == "data" and entry.change.actions != ["read"]):
+        return False
+    moves = entry.previous_address not in (None, "", entry.address)
+    return moves or entry.change.actions != ["no-op"] or entry.change.importing is not None
+
+
+class _Reader:
+    def __init__(self, file: File, key: HashKey | None) -> None:
+        self.file, self.key = file, key
+        self.secrets = PlanSecrets(key or HashKey.random(), file)
+        self.entries = {entry.place: entry for entry in file.resource_changes or ()}
+        self.refreshed = {e.place: e for e in file.resource_drift or () if e.mode == "managed"}
+        self.plan = Plan(
+            terraform_version=file.terraform_version or "",
+            timestamp=file.timestamp or "",
+            errored=file.errored,
+        )
+        # Each managed object as the state had it, before refresh, moves and imports.
+        self.stored: dict[Place, tuple[str, int]] = {}
+
+    def read(self) -> Plan:
+        plan = self.plan
+        acting = [entry for entry in self.entries.values() if _does_something(entry)]
+        refreshed = [self._refreshed(entry) for entry in self.refreshed.values()]
+        plan.changes = [self._change(entry) for entry in acting]
+        for entry in self.entries.values():
+            if entry.change.actions == ["no-op"] and not _does_something(entry):
+                self._leave(
+                    entry.place, entry.type, entry.mode, entry.change.before, self._marks(entry)
+                )
+        left_out = self._read_prior_state()
+        plan.outputs = list(self._outputs())
+        plan.failed_checks = list(self._failed_checks())
+        self._hide_copies(refreshed)
+        plan.drift = classify(refreshed, plan)
+        self._note_scope(left_out)
+        if self.key:
+            plan.digest = plan_digest(self.key, self.file, acting)
+            plan.prior_digest = content_digest(self.stored.values())
+        return plan
+
+    def _note_scope(self, left_out: int) -> None:
+        plan, file, address = self.plan, self.file, self.secrets.masker.address
+        plan.invocations = [
+            address(str(c.get("address", ""))) for c in file.action_invocations or ()
+        ]
+        plan.deferred = [address(d.resource_change.address) for d in file.deferred_changes or ()]
+        plan.prior_count = len(self.stored)
+        plan.refresh_only = bool(left_out) and not self.entries and file.complete
+        # OpenTofu has no `complete`, but a targeted plan has no entry for what it left out.
+        plan.partial = file.errored or not file.complete or bool(left_out and self.entries)
+
+    def _marks(self, entry: Entry) -> Marks:
+        both = (self.entries.get(entry.place), self.refreshed.get(entry.place))
+        return marks_of(*(found.change for found in both if found))
+
+    def _remember(self, place: Place, address: str, values: Json) -> int | None:
+        if place not in self.stored and isinstance(values, dict):
+            mac = value_mac(self.key, values) if self.key else 0
+            self.stored[place] = self.secrets.masker.address(address), mac
+        return self.stored[place][1] if place in self.stored else None
+
+    def _refreshed(self, entry: Entry) -> Refreshed:
+        before, after = decode(entry.change.before), decode(entry.change.after)
+        planned = self.entries.get(entry.place, entry)
+        origin = entry.previous_address or planned.previous_address or entry.address
+        self._remember(entry.place, origin, before)
+        take = partial(self.secrets.take, entry.type, entry.mode, marked=self._marks(entry))
+        address = self.secrets.masker.address(entry.address)
+        return Refreshed(address, entry.deposed or "", entry.type, take(before), take(after))
+
+    def _change(self, entry: Entry) -> Change:
+        delta, address = entry.change, self.secrets.masker.address
+        kind = Address.parse(entry.address).type
+        before = decode(delta.before)
+        take = partial(self.secrets.take, kind, entry.mode, marked=self._marks(entry))
+        origin = entry.previous_address or entry.address
+        change = Change(
+            address=address(entry.address),
+            type=kind,
+            action=_action(delta.actions),
+            steps=delta.actions,
+            mode=entry.mode,
+            deposed=entry.deposed or "",
+            provider=entry.provider_name,
+            reason=entry.action_reason or "",
+            previous_address=address(origin) if origin != entry.address else "",
+            before=take(before),
+            after=take(planned_value(delta)),
+            replace_paths=[
+                [step for step in path if isinstance(step, str | int)]
+                for path in delta.replace_paths or ()
+            ],
+        )
+        if delta.importing is not None:
+            change.import_id = self.secrets.take_import_id(kind, delta.importing)
+        elif entry.mode == "managed":
+            change.stored_mac = self._remember(entry.place, origin, before)
+        return change
+
+    def _leave(self, place: Place, kind: str, mode: str, raw: msgspec.Raw, marked: Marks) -> None:
+        """Take in an unchanged object, whose secrets may be copied into the changes."""
+        values = decode(raw)
+        if mode == "managed":
+            self._remember(place, place[0], values)
+        self.secrets.take(kind, mode, values, marked)
+        load = partial(self._masked, kind, mode, raw, marked)
+        self.plan.unchanged.append(
+            Existing(self.secrets.masker.address(place[0]), kind, mode, load)
+        )
+
+    def _masked(self, kind: str, mode: str, raw: msgspec.Raw, marked: Marks) -> Values:
+        return self.secrets.give(self.secrets.take(kind, mode, decode(raw), marked)) or {}
+
+    def _read_prior_state(self) -> int:
+        """Take in what only the prior state holds. Returns how much of it is managed."""
+        left_out = 0
+        for module, resource in self.file.prior_module.walk():
+            address = resource.address
+            # Terraform 0.12 and 0.13 leave out the module and the key.
+            if module.address and not address.startswith("module."):
+                address = f"{module.address}.{address}"
+            if not address.endswith("]"):
+                address += format_key(resource.index)
+            if resource.depends_on:
+                self.plan.dependencies[self.secrets.masker.address(address)] = resource.depends_on
+            place = address, resource.deposed_key
+            if place not in self.entries:
+                left_out += resource.mode == "managed"
+                marked = marks_in([resource.sensitive_values])
+                self._leave(place, resource.type, resource.mode, resource.values, marked)
+        return left_out
+
+    def _outputs(self) -> Iterator[OutputChange]:
+        for name, delta in (self.file.output_changes or {}).items():
+            take = partial(self.secrets.take_part, marked=marks_of(delta), name=name)
+            before, after = take(decode(delta.before)), take(planned_value(delta))
+            if delta.actions != ["no-op"]:
+                yield OutputChange(name, _action(delta.actions), before, after)
+
+    def _failed_checks(self) -> Iterator[Check]:
+        for check in self.file.checks or ():
+            for found in check.instances or [check]:
+                if found.status in ("fail", "error"):
+                    messages = [problem.message for problem in found.problems or ()]
+                    address = self.secrets.masker.address(found.address.to_display)
+                    yield Check(address, check.address.kind, self.secrets.take_part(messages))
+
+    def _hide_copies(self, refreshed: list[Refreshed]) -> None:
+        give = self.secrets.give
+        for change in self.plan.changes:
+            change.import_id = give(change.import_id)
+        for check in self.plan.failed_checks:
+            check.messages = give(check.messages)
+        sides: list[Change | OutputChange | Refreshed]
+        sides = [*self.plan.changes, *self.plan.outputs, *refreshed]
+        for item in sides:
+            item.before, item.after = give(item.before), give(item.after)

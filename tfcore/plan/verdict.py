@@ -1,0 +1,70 @@
+"""What a plan does, in one sentence, the worst first."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from tfcore.plan.model import Action, Change, Plan
+
+_VERBS: list[tuple[str, Callable[[Change], bool]]] = [
+    ("destroys", lambda change: change.action is Action.DELETE),
+    ("replaces", lambda change: change.action is Action.REPLACE),
+    ("forgets", lambda change: change.action is Action.FORGET),
+    ("does something unknown to", lambda change: change.action is Action.UNKNOWN),
+    ("updates", lambda change: change.action is Action.UPDATE),
+    ("creates", lambda change: change.action is Action.CREATE),
+    ("imports", lambda change: change.imports),
+    ("moves", lambda change: bool(change.previous_address)),
+]
+_NOUNS = {
+    "aws_cloudwatch_log_group": "log group",
+    "aws_db_instance": "database",
+    "aws_dynamodb_table": "table",
+    "aws_ebs_volume": "volume",
+    "aws_efs_file_system": "file system",
+    "aws_instance": "instance",
+    "aws_rds_cluster": "database",
+    "aws_s3_bucket": "bucket",
+    "aws_security_group": "security group",
+    "aws_sns_topic": "topic",
+    "aws_sqs_queue": "queue",
+}
+_MOST_NOUNS = 2
+
+
+def counted(number: int, noun: str) -> str:
+    if number == 1:
+        return f"1 {noun}"
+    if noun.endswith("y") and noun[-2:-1] not in "aeiou":
+        return f"{number:,} {noun[:-1]}ies"
+    return f"{number:,} {noun}{'es' if noun.endswith(('s', 'x')) else 's'}"
+
+
+def listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def _things(changes: list[Change]) -> str:
+    nouns = Counter(_NOUNS[change.type] for change in changes if change.type in _NOUNS)
+    named = nouns.most_common(_MOST_NOUNS)
+    rest = len(changes) - sum(number for _, number in named)
+    others = [counted(rest, "other resource" if named else "resource")] if rest else []
+    return listed([counted(number, noun) for noun, number in named] + others)
+
+
+def verdict(plan: Plan) -> str:
+    clauses = [
+        f"{verb} {_things(changes)}"
+        for verb, applies in _VERBS
+        if (changes := [c for c in plan.changes if c.mode == "managed" and applies(c)])
+    ]
+    extras = (
+        ("invokes", plan.invocations, "action"),
+        ("defers", plan.deferred, "change"),
+        ("changes", [] if clauses else plan.outputs, "output"),
+        ("records outside changes to", plan.drift if plan.refresh_only else [], "resource"),
+    )
+    clauses += [f"{verb} {counted(len(items), noun)}" for verb, items, noun in extras if items]
+    sentence = "; ".join(clauses)
+    if plan.errored:
+        return f"Planning failed. As far as it got, it {sentence}" if clauses else "Planning failed"
+    return sentence[:1].upper() + sentence[1:] or "No changes"

@@ -1,0 +1,113 @@
+"""Attribute values: the marks that stand in for hidden ones, and what counts as the same."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from tfcore.documents import Json, Values, embedded_json, encode
+
+# Private-use characters: they survive JSON and both databases, and no provider writes them.
+UNKNOWN = "\ue002"
+FINGERPRINT_START, FINGERPRINT_END = "\ue000", "\ue001"
+FINGERPRINT = re.compile(f"{FINGERPRINT_START}[0-9a-f]{{16}}{FINGERPRINT_END}")
+SENSITIVE_TEXT = "(sensitive)"
+UNKNOWN_TEXT = "(known after apply)"
+
+Path = tuple[str | int, ...]
+
+_EMPTY: tuple[Json, ...] = (None, "", [], {})
+_PRIMITIVE_TYPES = ("string", "number", "bool")
+_COLLECTION_TYPES = ("list", "set", "map", "tuple", "object")
+
+
+def shown(text: str) -> str:
+    """`text` for a reader: fingerprints and the unknown mark become words."""
+    if text.isascii():
+        return text
+    return FINGERPRINT.sub(SENSITIVE_TEXT, text).replace(UNKNOWN, UNKNOWN_TEXT)
+
+
+def is_masked(value: Json) -> bool:
+    """Whether the whole value is hidden."""
+    return isinstance(value, str) and FINGERPRINT.fullmatch(value) is not None
+
+
+def is_empty(value: Json) -> bool:
+    return value in _EMPTY
+
+
+def leaves(value: Json, path: Path = ()) -> Iterator[tuple[Path, Json]]:
+    if isinstance(value, dict):
+        for key, child in value.items():
+            yield from leaves(child, (*path, key))
+    elif isinstance(value, list):
+        for index, child in enumerate(value):
+            yield from leaves(child, (*path, index))
+    else:
+        yield path, value
+
+
+def format_path(path: Path | list[str | int]) -> str:
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
+    return "".join(steps).removeprefix(".")
+
+
+def unwrap_dynamic(values: Values) -> Values:
+    """States wrap attributes of dynamic type in {value, type}; plans and sensitive paths do not."""
+    for name, value in values.items():
+        if type(value) is dict and value.keys() == {"value", "type"}:
+            kind = value["type"]
+            is_collection = isinstance(kind, list) and kind and kind[0] in _COLLECTION_TYPES
+            if is_collection or kind in _PRIMITIVE_TYPES:
+                values[name] = value["value"]
+    return values
+
+
+def pruned(value: Json, *, in_map: bool = False) -> Json:
+    """Without the nulls and empties that providers swap for one another on every refresh.
+
+    An empty string stays in a map, where it is a real entry: a tag with no value.
+    """
+    if type(value) is list:
+        return [pruned(item) for item in value]
+    if type(value) is not dict:
+        return value
+    kept = {}
+    for key, child in value.items():
+        if type(child) in (dict, list):
+            if child and (inner := pruned(child, in_map=True)):
+                kept[key] = inner
+        elif child is not None and (in_map or child != ""):
+            kept[key] = child
+    return kept
+
+
+def equivalent(one: Json, other: Json, *, ordered: bool = True) -> bool:
+    """Whether two values of one attribute mean the same, however a provider spelled them."""
+    return bool(one == other or _meaning(one, ordered) == _meaning(other, ordered))
+
+
+def _meaning(value: Json, ordered: bool) -> Json:
+    if isinstance(value, str) and (document := embedded_json(value)) is not None:
+        is_policy = isinstance(document, dict) and "Statement" in document
+        return _policy(document) if is_policy else _meaning(document, ordered)
+    if isinstance(value, dict):
+        children = {key: _meaning(child, ordered) for key, child in value.items()}
+        return {key: child for key, child in children.items() if child is not None} or None
+    if isinstance(value, list):
+        items = [_meaning(item, ordered) for item in value]
+        return (items if ordered else sorted(items, key=encode)) or None
+    # Old states hold every scalar as a string.
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | Decimal) else value or None
+
+
+def _policy(value: Json) -> Json:
+    """IAM reads every list as a set, and a list of one as its only item."""
+    if isinstance(value, dict):
+        return {key: _policy(child) for key, child in value.items() if child != ""}
+    if isinstance(value, list):
+        items = sorted(map(_policy, value), key=encode)
+        return items[0] if len(items) == 1 else items
+    return value
