@@ -1,0 +1,90 @@
+"""Who is asking, and what they may do where. Every read of a workspace goes through this."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q
+from django.http import HttpRequest
+
+from accounts.models import Role, Token
+from tfcore.patterns import matches, to_regex
+
+EVERYWHERE = "*"
+
+
+class Right(Enum):
+    """Each value is the roles that have the right."""
+
+    VIEW = (Role.VIEWER, Role.CI, Role.APPROVER, Role.ADMIN)
+    SUBMIT = (Role.CI, Role.ADMIN)
+    DECIDE = (Role.APPROVER, Role.ADMIN)
+    ADMINISTER = (Role.ADMIN,)
+
+
+@dataclass(frozen=True)
+class Viewer:
+    name: str
+    # Pairs of a role and a pattern of workspace names.
+    grants: tuple[tuple[str, str], ...]
+    user: User | None = None
+    token: Token | None = None
+
+    @classmethod
+    def for_user(cls, user: User) -> "Viewer":
+        return cls(user.get_username(), tuple(user.grants.values_list("role", "pattern")), user)
+
+    @classmethod
+    def for_token(cls, token: Token) -> "Viewer":
+        return cls(token.name, ((token.role, token.pattern),), token=token)
+
+    def _patterns(self, right: Right) -> list[str]:
+        return [pattern for role, pattern in self.grants if role in right.value]
+
+    def may(self, right: Right, workspace_name: str | None = None) -> bool:
+        """Without a workspace, whether they have the right in all of them."""
+        patterns = self._patterns(right)
+        if workspace_name is None:
+            return EVERYWHERE in patterns
+        return any(matches(pattern, workspace_name) for pattern in patterns)
+
+    def require(self, right: Right, workspace_name: str | None = None) -> None:
+        if not self.may(right, workspace_name):
+            roles = " or ".join(right.value)
+            raise PermissionDenied(
+                f"This needs the role {roles} in {workspace_name or 'all workspaces'}."
+            )
+
+    def require_somewhere(self, right: Right) -> None:
+        """For refusing early, before an upload is read to learn which workspace it is for."""
+        if not self._patterns(right):
+            raise PermissionDenied(f"This needs the role {' or '.join(right.value)}.")
+
+    @property
+    def is_admin(self) -> bool:
+        return self.may(Right.ADMINISTER)
+
+    def scope(self, name_field: str) -> Q:
+        """The condition on a workspace's name for seeing it."""
+        patterns = self._patterns(Right.VIEW)
+        if EVERYWHERE in patterns:
+            return Q()
+        if not patterns:
+            return Q(pk__in=[])
+        return Q(**{f"{name_field}__regex": "|".join(map(to_regex, patterns))})
+
+
+# For work that the portal does by itself.
+SYSTEM = Viewer("tfportal", ((Role.ADMIN, EVERYWHERE),))
+NOBODY = Viewer("", ())
+
+
+def viewer_of(request: HttpRequest) -> Viewer:
+    """The API sets `request.auth` from a token; for pages it is worked out here, once."""
+    viewer = getattr(request, "auth", None)
+    if not isinstance(viewer, Viewer):
+        user = getattr(request, "user", None)
+        viewer = Viewer.for_user(user) if isinstance(user, User) else NOBODY
+        request.auth = viewer  # type: ignore[attr-defined]
+    return viewer

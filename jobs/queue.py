@@ -1,0 +1,51 @@
+"""Work is a row first and a message second, so a lost message loses nothing."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from jobs.models import Job
+from jobs.signals import job_ready
+
+RESEND_AFTER = timedelta(seconds=60)
+
+
+def enqueue(kind: str, subjects: Iterable[int], *, urgent: bool = False) -> None:
+    """Ask for work. A job that is waiting to retry keeps its time, unless this is `urgent`."""
+    wanted = sorted(subjects)
+    if not wanted:
+        return
+    with transaction.atomic():
+        for start in range(0, len(wanted), 500):
+            chunk = wanted[start : start + 500]
+            existing = Job.objects.filter(kind=kind, subject__in=chunk)
+            existing.update(again=True, **({"due_at": timezone.now()} if urgent else {}))
+            Job.objects.bulk_create(
+                (Job(kind=kind, subject=s) for s in chunk), ignore_conflicts=True
+            )
+        if job_ready.has_listeners():
+            transaction.on_commit(sweep, robust=True)
+
+
+def startable() -> QuerySet[Job]:
+    now = timezone.now()
+    return Job.objects.filter(Q(lease_until=None) | Q(lease_until__lt=now), due_at__lte=now)
+
+
+def sweep() -> None:
+    """Send each job that can start, unless a recent message for it may still be on its way."""
+    now = timezone.now()
+    unsent = startable().filter(Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER))
+    ids = list(unsent.order_by("due_at", "id").values_list("id", flat=True)[:5000])
+    if ids:
+        Job.objects.filter(id__in=ids).update(sent_at=now)
+    for job_id in ids:
+        job_ready.send(Job, job_id=job_id)
+
+
+def forget_sent() -> None:
+    """For a broker that lost its messages, as a memory broker does with its process."""
+    Job.objects.exclude(sent_at=None).update(sent_at=None)

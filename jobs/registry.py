@@ -1,0 +1,25 @@
+"""Apps say here what their jobs do and when they fall due."""
+
+from collections.abc import Callable
+
+Handler = Callable[[int], None]
+Schedule = Callable[[], None]
+
+handlers: dict[str, Handler] = {}
+schedules: list[Schedule] = []
+
+
+def handles(kind: str) -> Callable[[Handler], Handler]:
+    """A handler takes the id of its subject. It must be safe to run twice, and to kill."""
+
+    def register(handler: Handler) -> Handler:
+        handlers[kind] = handler
+        return handler
+
+    return register
+
+
+def on_tick(schedule: Schedule) -> Schedule:
+    """Called every few seconds, to queue whatever has fallen due."""
+    schedules.append(schedule)
+    return schedule

@@ -1,0 +1,87 @@
+"""Paging by key, so that the last page of a list costs as little as the first."""
+
+import base64
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from django.core.exceptions import BadRequest, ValidationError
+from django.db.models import Model, Q, QuerySet
+from django.http import HttpRequest
+
+T = TypeVar("T")
+M = TypeVar("M", bound=Model)
+
+PAGE_SIZE = 100
+COUNT_LIMIT = 10_000
+
+
+@dataclass
+class Page(Generic[T]):
+    items: list[T]
+    # The address of the next page, without the host.
+    next: str | None
+    is_first: bool
+
+
+def _link(request: HttpRequest, position: list[Any]) -> str:
+    query = request.GET.copy()
+    query["after"] = base64.urlsafe_b64encode(msgspec.json.encode(position)).decode()
+    return f"{request.path}?{query.urlencode()}"
+
+
+def _position(request: HttpRequest) -> list[Any]:
+    cursor = base64.urlsafe_b64decode(request.GET["after"])
+    position: list[Any] = msgspec.json.decode(cursor, type=list[int | str])
+    if any("\0" in str(value) for value in position):
+        raise ValueError
+    return position
+
+
+def _after(order: tuple[str, ...], position: list[Any]) -> Q:
+    later = Q(pk__in=[])
+    ties: dict[str, Any] = {}
+    for field, value in zip(order, position, strict=True):
+        name, beyond = field.lstrip("-"), "lt" if field.startswith("-") else "gt"
+        later |= Q(**ties, **{f"{name}__{beyond}": value})
+        ties[name] = value
+    # The same bound again, in a form that an index can seek to.
+    first = f"{order[0].lstrip('-')}__{'lte' if order[0].startswith('-') else 'gte'}"
+    return Q(**{first: position[0]}) & later
+
+
+_BAD_CURSOR = (ValueError, TypeError, IndexError, ValidationError, msgspec.DecodeError)
+_BAD_CURSOR_TEXT = "`after` is not a position in this list."
+
+
+def paginate(
+    request: HttpRequest, rows: QuerySet[M], *order: str, size: int = PAGE_SIZE
+) -> Page[M]:
+    """The fields of `order` must hold no null, and must together be unique."""
+    if "after" in request.GET:
+        try:
+            rows = rows.filter(_after(order, _position(request)))
+        except _BAD_CURSOR:
+            raise BadRequest(_BAD_CURSOR_TEXT) from None
+    found = list(rows.order_by(*order)[: size + 1])
+    items, following = found[:size], None
+    if len(found) > size:
+        getters = [attrgetter(field.lstrip("-").replace("__", ".")) for field in order]
+        following = _link(request, [get(items[-1]) for get in getters])
+    return Page(items, following, "after" not in request.GET)
+
+
+def paginate_list(request: HttpRequest, items: list[T], size: int = PAGE_SIZE) -> Page[T]:
+    """For a list that had to be worked out whole."""
+    try:
+        start = max(0, int(_position(request)[0])) if "after" in request.GET else 0
+    except _BAD_CURSOR:
+        raise BadRequest(_BAD_CURSOR_TEXT) from None
+    end = start + size
+    return Page(items[start:end], _link(request, [end]) if end < len(items) else None, not start)
+
+
+def capped_count(rows: QuerySet[Any]) -> int:
+    """Stops one past COUNT_LIMIT, which pages show as "10,000+"."""
+    return rows.order_by().values("pk")[: COUNT_LIMIT + 1].count()

@@ -1,0 +1,130 @@
+"""Tags and filters that every template has."""
+
+import shlex
+from datetime import datetime
+from typing import Any
+
+from django import template
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
+
+from tfcore import diff
+from tfcore.addresses import Address
+from tfcore.plan.verdict import counted
+from web.links import absolute
+from web.paging import COUNT_LIMIT
+
+register = template.Library()
+
+_UNITS = (
+    ("year", 365 * 86400),
+    ("month", 30 * 86400),
+    ("day", 86400),
+    ("hour", 3600),
+    ("minute", 60),
+)
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name
+    )
+
+
+@register.simple_tag
+def pill(word: str, label: str = "") -> SafeString:
+    """A status, kind or severity. The stylesheet colours it by its word."""
+    return format_html(
+        '<span class="pill {}">{}</span>', f"is-{word}", label or word.replace("-", " ")
+    )
+
+
+@register.simple_tag
+def copy(text: str, label: str = "Copy") -> SafeString:
+    button = (
+        '<button type="button" class="copy" data-copy="{0}" aria-label="{1}" title="{1}">'
+        "{2}</button>"
+    )
+    return format_html(button, text, label, icon("copy"))
+
+
+@register.simple_tag
+def snippet(text: str) -> SafeString:
+    return format_html('<div class="snippet"><pre tabindex="0">{}</pre>{}</div>', text, copy(text))
+
+
+@register.simple_tag
+def resource_url(
+    workspace_id: int, address: str, deposed: str = "", version: int | None = None
+) -> str:
+    query = {"address": address, "deposed": deposed, "version": version}
+    return reverse("resource", args=[workspace_id], query={k: v for k, v in query.items() if v})
+
+
+@register.simple_tag(takes_context=True)
+def submit_snippet(context: template.RequestContext, options: str = "") -> SafeString:
+    portal = shlex.quote(absolute("/", context.request).rstrip("/"))
+    return snippet(
+        f"export TFPORTAL_URL={portal} TFPORTAL_TOKEN=your-token\n"
+        "terraform plan -out=tfplan\n"
+        f"terraform show -json tfplan | tfportal submit - {options}".rstrip()
+    )
+
+
+@register.filter
+def ago(moment: datetime | None) -> SafeString | str:
+    if not moment:
+        return "never"
+    seconds = (timezone.now() - moment).total_seconds()
+    words = next(
+        (f"{counted(int(seconds // size), unit)} ago" for unit, size in _UNITS if seconds >= size),
+        "just now",
+    )
+    exact = f"{moment:%Y-%m-%d %H:%M:%S} UTC"
+    return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, words)
+
+
+@register.filter
+def address(text: str) -> SafeString:
+    """With its module dimmed, and places to wrap."""
+    module = Address.parse(text).module
+    dimmed = f"{module}." if module else ""
+    parts = (_wrappable(part) for part in (dimmed, text[len(dimmed) :]))
+    return format_html('<span class="address"><span class="module">{}</span>{}</span>', *parts)
+
+
+def _wrappable(text: str) -> SafeString:
+    return format_html_join(mark_safe(".<wbr>"), "{}", ((part,) for part in text.split(".")))
+
+
+@register.filter
+def prose(text: str) -> SafeString:
+    """A sentence in which backticks mark code."""
+    parts = text.split("`") if text.count("`") % 2 == 0 else [text]
+    marked = (format_html("<code>{}</code>", p) if n % 2 else p for n, p in enumerate(parts))
+    return format_html_join("", "{}", ((part,) for part in marked))
+
+
+@register.filter
+def count(number: int, noun: str) -> str:
+    return counted(number, noun)
+
+
+@register.filter
+def capped(number: int) -> str:
+    return f"{COUNT_LIMIT:,}+" if number > COUNT_LIMIT else f"{number:,}"
+
+
+@register.filter
+def quoted(text: str) -> str:
+    """Safe as one word of a shell command."""
+    return shlex.quote(str(text))
+
+
+@register.inclusion_tag("web/diff.html")
+def diff_lines(lines: list[diff.Line], fold: bool = True) -> dict[str, Any]:
+    return {"runs": diff.folded(lines) if fold else [(False, lines)]}
