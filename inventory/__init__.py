@@ -1,0 +1,1 @@
+"""Sources, workspaces, their versions and the history of their objects."""

@@ -1,0 +1,58 @@
+"""Writing and fetching many rows, at a fifth of the cost of model instances."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.core.exceptions import EmptyResultSet
+from django.db import connection, models
+
+T = TypeVar("T")
+
+
+def insert(
+    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> None:
+    """Values go to the driver as they are; columns left out take the database's default."""
+    quote = connection.ops.quote_name
+    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(
+                f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", list(rows)
+            )
+
+
+def tuples(rows: models.QuerySet[Any], *fields: str) -> list[Any]:
+    """`values_list` for plain integers and text, without a converter call for each row."""
+    try:
+        sql, parameters = rows.values_list(*fields).query.sql_with_params()
+    except EmptyResultSet:
+        return []
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return list(cursor.fetchall())
+
+
+def chunks(items: Iterable[T], size: int = 900) -> Iterator[list[T]]:
+    """Small enough for the parameters of one query."""
+    remaining = iter(items)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
+
+
+def update(rows: Sequence[models.Model], fields: Sequence[str]) -> None:
+    """`bulk_update` for plain integers and text, without its CASE expression for each value."""
+    if not rows:
+        return
+    quote, meta = connection.ops.quote_name, rows[0]._meta
+    assignments = ", ".join(f"{quote(field)} = %s" for field in fields)
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {quote(meta.db_table)} SET {assignments} WHERE id = %s",
+            [[*(getattr(row, field) for field in fields), row.pk] for row in rows],
+        )

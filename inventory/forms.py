@@ -1,0 +1,57 @@
+from django import forms
+from django.core.exceptions import ValidationError
+from django.http import QueryDict
+
+from inventory.models import Source
+from inventory.models.sources import S3
+from inventory.sources import normal_url
+
+# Otherwise whoever can add a source could have any variable sent to an endpoint of their own.
+KEY_VARIABLE_PREFIX = "TFPORTAL_KEY_"
+
+
+class SourceForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = Source
+        fields = (
+            "url", "role_arn", "external_id", "region", "endpoint", "include", "exclude",
+            "lock_table", "passphrase_variable", "sse_key_variable",
+        )  # fmt: skip
+        labels = {"url": "Bucket and prefix", "passphrase_variable": "OpenTofu passphrase variable"}
+        widgets = {
+            "url": forms.TextInput({"placeholder": "s3://bucket/prefix"}),
+            "include": forms.Textarea({"rows": 2, "placeholder": "prod/*"}),
+            "exclude": forms.Textarea({"rows": 2, "placeholder": "*/sandbox/*"}),
+        }
+        help_texts = {
+            "role_arn": "Leave it empty to use the server's own AWS credentials.",
+            "endpoint": "For a store other than AWS, such as MinIO.",
+            "include": "Patterns of whole keys, one a line. Empty means every key.",
+            "passphrase_variable": f"The name of an environment variable: {KEY_VARIABLE_PREFIX}…",
+            "sse_key_variable": "Likewise; it holds the key in base64.",
+        }
+
+    def __init__(self, data: QueryDict | None, instance: Source | None) -> None:
+        super().__init__(data, instance=instance)
+        # Its workspaces and their history belong to this place.
+        self.fields["url"].disabled = instance is not None
+
+    def clean_url(self) -> str:
+        url: str = self.cleaned_data["url"]
+        if self.instance.pk:
+            return url
+        if not url.lower().startswith(S3):
+            raise ValidationError(
+                "Write s3://bucket/prefix. A folder is added on the command line."
+            )
+        return normal_url(url)
+
+    def clean(self) -> None:
+        super().clean()
+        for name in {"passphrase_variable", "sse_key_variable"}.intersection(self.changed_data):
+            if (variable := self.cleaned_data.get(name)) and not variable.startswith(
+                KEY_VARIABLE_PREFIX
+            ):
+                self.add_error(
+                    name, f"Give the name of a variable that begins with {KEY_VARIABLE_PREFIX}."
+                )

@@ -1,0 +1,1 @@
+"""What follows from stored events: explanations, transfers and orphans."""

@@ -1,0 +1,60 @@
+"""Reading events as a list."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from django.db.models import QuerySet
+
+from accounts.viewer import Viewer
+from inventory.models import Event, Workspace
+from tfcore.history import QUIET_KINDS
+from tfcore.patterns import to_regex
+from web.parameters import end_of, start_of
+
+
+@dataclass
+class Log:
+    workspace: Workspace | None = None
+    # A pattern of workspace names.
+    workspaces: str = ""
+    kinds: Sequence[str] = ()
+    type: str = ""
+    since: date | None = None
+    until: date | None = None
+
+    @property
+    def order(self) -> tuple[str, ...]:
+        """Newest first. Within a workspace that goes by version, since times can tie."""
+        return ("-seq", "-id") if self.workspace else ("-at", "-id")
+
+    def events(self, viewer: Viewer) -> QuerySet[Event]:
+        events = Event.objects.visible(viewer, self.workspace).select_related("cause", "workspace")
+        events = (
+            events.filter(kind__in=self.kinds)
+            if self.kinds
+            else events.exclude(kind__in=QUIET_KINDS)
+        )
+        if self.workspaces:
+            events = events.filter(
+                workspace__in=Workspace.objects.filter(name__regex=to_regex(self.workspaces))
+            )
+        if self.type:
+            events = (
+                events.filter(type__regex=to_regex(self.type))
+                if "*" in self.type
+                else events.filter(type=self.type)
+            )
+        if self.since:
+            events = events.filter(at__gte=start_of(self.since))
+        return events.filter(at__lte=end_of(self.until)) if self.until else events
+
+
+def name_peers(viewer: Viewer, events: list[Event]) -> list[Event]:
+    """Load the other workspace of each transfer, and drop those that the viewer may not see."""
+    ids = {event.peer_id for event in events if event.peer_id}
+    peers = Workspace.objects.visible(viewer).in_bulk(ids) if ids else {}
+    for event in events:
+        if event.peer_id:
+            event.peer = peers.get(event.peer_id)
+    return events

@@ -1,0 +1,163 @@
+"""Which of the objects that left a workspace are managed nowhere."""
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from accounts.viewer import Right, Viewer
+from inventory.bulk import chunks, tuples
+from inventory.models import HEAD, Event, Orphan, Ruling, Span, Term, Workspace
+from tfcore.history import Kind
+from tfcore.identity import is_logical
+
+Status, Reason = Orphan.Status, Orphan.Reason
+
+OPEN = (Status.CONFIRMED, Status.SUSPECTED)
+_FIELDS = (
+    "address",
+    "type",
+    "object_id",
+    "status",
+    "reason",
+    "seq",
+    "since",
+    "body_id",
+    "cause_id",
+)
+
+
+def open_orphans(viewer: Viewer, workspace: Workspace | None = None) -> QuerySet[Orphan]:
+    return Orphan.objects.visible(viewer, workspace).filter(status__in=OPEN)
+
+
+def unmanaged(events: QuerySet[Event]) -> QuerySet[Event]:
+    """Those of `events` that are an object's last in its workspace, while no state holds it."""
+    same_object = Q(object_key=OuterRef("object_key"))
+    later = Event.objects.filter(
+        same_object, workspace=OuterRef("workspace"), seq__gt=OuterRef("seq")
+    )
+    held = Span.objects.filter(same_object, upto=HEAD, managed=True)
+    return events.filter(~Exists(later), ~Exists(held), seen=Kind.REMOVED)
+
+
+def refresh(workspace: Workspace) -> None:
+    """Bring the locked workspace's orphans in line with its events and the rest of the estate."""
+    events = Event.objects.filter(workspace=workspace)
+    unexplained = (
+        Q(seq__gt=workspace.plans_since) if workspace.plans_since is not None else Q(pk__in=[])
+    )
+    lost = Q(kind=Kind.FORGOTTEN) | Q(unexplained | Q(Exists(_referring())), kind=Kind.REMOVED)
+    found = {}
+    for event in unmanaged(events.filter(lost)):
+        if is_logical(event.type):
+            continue
+        if event.kind == Kind.FORGOTTEN:
+            found[event.object_key] = _orphan(event, Status.CONFIRMED, Reason.FORGOTTEN)
+        elif workspace.plans_since is not None and event.seq > workspace.plans_since:
+            found[event.object_key] = _orphan(event, Status.SUSPECTED, Reason.UNEXPLAINED)
+        else:
+            found[event.object_key] = _orphan(event, Status.SUSPECTED, Reason.REFERENCED)
+    if workspace.plans_since is not None:
+        found |= _abandoned(events)
+    if found:
+        _drop_adopted(workspace, found)
+        for ruling in workspace.rulings.order_by("at"):
+            if (orphan := found.get(ruling.object_key)) and orphan.since == ruling.left_at:
+                orphan.status = Status.DISMISSED
+    _save(workspace, found)
+
+
+def adopted_from(workspace: Workspace) -> set[int]:
+    """Other workspaces whose orphans this one now holds."""
+    held = Span.objects.filter(workspace=workspace, object_key=OuterRef("object_key"), upto=HEAD)
+    adopted = Orphan.objects.filter(Exists(held)).exclude(workspace=workspace)
+    return {pk for (pk,) in tuples(adopted, "workspace_id")}
+
+
+def recheck_references() -> None:
+    """A reference in one workspace makes a suspect of another's removal, and its end clears one."""
+    from_elsewhere = _referring().exclude(workspace=OuterRef("workspace"))
+    removals = Event.objects.filter(Exists(from_elsewhere), seen=Kind.REMOVED, kind=Kind.REMOVED)
+    suspects = Orphan.objects.filter(reason=Reason.REFERENCED)
+    concerned = {
+        pk for rows in (removals, suspects) for (pk,) in tuples(rows.distinct(), "workspace_id")
+    }
+    for workspace in Workspace.objects.filter(pk__in=concerned):
+        with transaction.atomic():
+            refresh(workspace.lock())
+
+
+def dismiss(viewer: Viewer, orphan: Orphan, reason: str) -> None:
+    viewer.require(Right.DECIDE, orphan.workspace.name)
+    with transaction.atomic():
+        workspace = orphan.workspace.lock()
+        workspace.rulings.create(
+            object_key=orphan.object_key,
+            left_at=orphan.since,
+            outcome=Ruling.Outcome.DISMISSED,
+            by=viewer.name,
+            reason=reason,
+        )
+        refresh(workspace)
+
+
+def _orphan(event: Event, status: str, reason: str) -> Orphan:
+    assert event.before_id
+    return Orphan(
+        workspace_id=event.workspace_id,
+        object_key=event.object_key,
+        address=event.address,
+        type=event.type,
+        object_id=event.object_id,
+        status=status,
+        reason=reason,
+        seq=event.seq,
+        since=event.at,
+        body_id=event.before_id,
+        cause_id=event.cause_id,
+    )
+
+
+def _abandoned(events: QuerySet[Event]) -> dict[int, Orphan]:
+    """What replacements with `destroy = false` left behind."""
+    found = {}
+    seen_again = Event.objects.filter(object_key=OuterRef("previous_key"), at__gt=OuterRef("at"))
+    for event in events.filter(~Exists(seen_again), abandons=True).select_related("before"):
+        if event.previous_key and event.before and not is_logical(event.type):
+            orphan = found[event.previous_key] = _orphan(event, Status.CONFIRMED, Reason.FORGOTTEN)
+            orphan.object_key, orphan.object_id = (
+                event.previous_key,
+                event.before.content.identity.label,
+            )
+    return found
+
+
+def _referring() -> QuerySet[Term]:
+    """For a subquery on removals: where managed resources mention the removed object."""
+    holder = Span.objects.filter(body=OuterRef("body"), upto=HEAD, managed=True)
+    return Term.objects.filter(
+        Exists(holder), value__in=(OuterRef("id_term"), OuterRef("arn_term"))
+    )
+
+
+def _drop_adopted(workspace: Workspace, found: dict[int, Orphan]) -> None:
+    """An object that comes back under a newer provider can have gained an ARN, and a new key."""
+    current = Span.objects.current().filter(workspace=workspace, managed=True)
+    for keys in chunks(list(found)):
+        ids = {found[key].object_id for key in keys} - {""}
+        held = set(tuples(current.filter(object_id__in=ids), "type", "object_id")) if ids else set()
+        for key in keys:
+            orphan = found[key]
+            if (orphan.type, orphan.object_id) in held and not orphan.body.content.identity.arn:
+                del found[key]
+
+
+def _save(workspace: Workspace, found: dict[int, Orphan]) -> None:
+    """Rows keep their ids, which links to them hold."""
+    stored = {orphan.object_key: orphan for orphan in workspace.orphans.all()}
+    for pks in chunks(orphan.pk for key, orphan in stored.items() if key not in found):
+        Orphan.objects.filter(pk__in=pks).delete()
+    Orphan.objects.bulk_create(orphan for key, orphan in found.items() if key not in stored)
+    for key in found.keys() & stored.keys():
+        fields = {name: getattr(found[key], name) for name in _FIELDS}
+        if any(getattr(stored[key], name) != value for name, value in fields.items()):
+            Orphan.objects.filter(pk=stored[key].pk).update(**fields)

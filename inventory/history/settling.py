@@ -1,0 +1,45 @@
+"""Working out again whatever depends on a workspace's events.
+
+Each step reads other workspaces and writes only its own, so workers never wait in a circle.
+"""
+
+from django.db import transaction
+
+from inventory.history import orphans, transfers
+from inventory.models import Workspace
+from inventory.signals import history_changed
+from jobs.queue import enqueue
+
+# One job for the whole estate, so that a burst of changes pays for it once.
+RECHECK_REFERENCES = "recheck-references"
+
+
+def mark_unsettled(workspace: Workspace, since: int) -> None:
+    """Call it on the locked workspace, in the transaction that makes the change."""
+    earlier = workspace.unsettled_from
+    workspace.store(
+        unsettled_from=since if earlier is None else min(earlier, since),
+        revision=workspace.revision + 1,
+    )
+
+
+def settle(workspace: Workspace) -> None:
+    with transaction.atomic():
+        locked = workspace.lock()
+        if locked.unsettled_from is None:
+            return
+        history_changed.send(Workspace, workspace=locked, since=locked.unsettled_from)
+        shared = transfers.shared_objects(locked, locked.unsettled_from)
+        _relate(locked, shared[locked.pk])
+    peers = (shared.keys() | orphans.adopted_from(locked)) - {locked.pk}
+    for peer in Workspace.objects.filter(pk__in=peers):
+        with transaction.atomic():
+            _relate(peer.lock(), shared[peer.pk])
+    enqueue(RECHECK_REFERENCES, [0])
+    # Last, so that a process killed above leaves the work to the next.
+    Workspace.objects.filter(pk=locked.pk, revision=locked.revision).update(unsettled_from=None)
+
+
+def _relate(workspace: Workspace, shared_objects: set[int]) -> None:
+    transfers.link(workspace, shared_objects)
+    orphans.refresh(workspace)

@@ -1,0 +1,95 @@
+"""Objects that left one workspace and are in another, in either order."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import permutations
+
+from django.db.models import Q
+
+from inventory.bulk import chunks, tuples, update
+from inventory.models import Event, Workspace
+from tfcore.history import Kind
+
+_COMING_OR_GOING = Q(seen__in=(Kind.PRESENT, Kind.ADDED, Kind.REPLACED, Kind.REMOVED))
+
+
+@dataclass
+class _Stay:
+    """One object's time in one workspace."""
+
+    workspace_id: int
+    arrival: Event | None
+    departure: Event | None = None
+
+
+def shared_objects(workspace: Workspace, since: int) -> dict[int, set[int]]:
+    """By workspace, this one included: the objects whose transfers its new events can change."""
+    own = Event.objects.filter(_COMING_OR_GOING, workspace=workspace, seq__gte=since)
+    others = Event.objects.filter(object_key__in=own.values("object_key")).exclude(
+        workspace=workspace
+    )
+    shared: dict[int, set[int]] = defaultdict(set)
+    for events in (others, Event.objects.filter(peer=workspace)):
+        for peer, key in tuples(events, "workspace_id", "object_key"):
+            shared[peer].add(key)
+            shared[workspace.pk].add(key)
+    return shared
+
+
+def link(workspace: Workspace, keys: set[int]) -> None:
+    """Mark the locked workspace's side of each transfer of these objects."""
+    changed = []
+    for chunk in chunks(keys):
+        by_object: dict[int, list[Event]] = defaultdict(list)
+        for event in Event.objects.filter(_COMING_OR_GOING, object_key__in=chunk).order_by(
+            "seq", "pk"
+        ):
+            by_object[event.object_key].append(event)
+        for events in by_object.values():
+            peers = _peers(events)
+            for event in (event for event in events if event.workspace_id == workspace.pk):
+                peer = peers.get(event.pk)
+                kind = Kind.TRANSFERRED.value if peer else event.claimed or event.seen
+                if (event.peer_id, event.kind) != (peer, kind):
+                    event.peer_id, event.kind = peer, kind
+                    changed.append(event)
+    update(changed, ("peer_id", "kind"))
+
+
+def _stays(events: list[Event]) -> Iterator[_Stay]:
+    current: dict[int, _Stay] = {}
+    for event in events:
+        if event.seen == Kind.REMOVED:
+            stay = current.pop(event.workspace_id, None) or _Stay(event.workspace_id, None)
+            stay.departure = event
+            yield stay
+        else:
+            current[event.workspace_id] = _Stay(event.workspace_id, event)
+    yield from current.values()
+
+
+def _peers(events: list[Event]) -> dict[int, int]:
+    """For each event that is one end of a transfer, the workspace at the other end."""
+    found = []
+    for origin, target in permutations(_stays(events), 2):
+        left, came = origin.departure, target.arrival
+        if not (left and came) or origin.workspace_id == target.workspace_id:
+            continue
+        if (target.departure and target.departure.at < left.at) or _is_another_object(left, came):
+            continue
+        distance = abs(came.at - left.at)
+        found.append((distance, target.workspace_id, left.pk))
+        # Dropping a second claim on an object does not make its first arrival a transfer.
+        if not origin.arrival or origin.arrival.at <= came.at:
+            found.append((distance, origin.workspace_id, came.pk))
+    return {event: peer for _, peer, event in sorted(found, reverse=True)}
+
+
+def _is_another_object(left: Event, came: Event) -> bool:
+    """An ARN made from a name can be used again, and then a plan says so."""
+    if came.claimed in (Kind.CREATED, Kind.REPLACED):
+        return True
+    return left.claimed == Kind.DESTROYED and not (
+        came.claimed == Kind.IMPORTED and came.at >= left.at
+    )

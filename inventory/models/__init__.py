@@ -1,0 +1,24 @@
+from inventory.models.contents import HEAD, HashKeyCheck, Span, StoredBody, Term
+from inventory.models.history import Cause, Event, Evidence, Orphan, Ruling
+from inventory.models.sources import Location, SkippedKey, Source
+from inventory.models.workspaces import InWorkspace, Lock, Version, Workspace
+
+__all__ = [
+    "HEAD",
+    "Cause",
+    "Event",
+    "Evidence",
+    "HashKeyCheck",
+    "InWorkspace",
+    "Location",
+    "Lock",
+    "Orphan",
+    "Ruling",
+    "SkippedKey",
+    "Source",
+    "Span",
+    "StoredBody",
+    "Term",
+    "Version",
+    "Workspace",
+]

@@ -1,0 +1,116 @@
+"""What states hold, stored as changes only. inventory/sync/writing.py writes all of it."""
+
+from functools import cached_property
+from typing import Self
+
+from django.db import models
+
+from inventory.models.workspaces import InWorkspace, Workspace
+from tfcore.state import Body
+
+HEAD = 2**31 - 1
+
+
+class StoredBody(models.Model):
+    """One instance's masked values, or one version's outputs, under a keyed hash of them."""
+
+    id = models.BigIntegerField(primary_key=True)
+    workspace = models.ForeignKey(Workspace, models.CASCADE, db_constraint=False)
+    # Text, because a JSON column rounds numbers and PostgreSQL's refuses an escaped NUL.
+    json = models.TextField()
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+    @cached_property
+    def content(self) -> Body:
+        return Body.load(self.json)
+
+
+class SpanQuerySet(InWorkspace["Span"]):
+    def current(self) -> Self:
+        return self.filter(upto=HEAD)
+
+    def at(self, seq: int) -> Self:
+        """`seq` must be a version that was read."""
+        return self.filter(after__lt=seq, upto__gte=seq)
+
+
+class Span(models.Model):
+    """An address held one body in the versions with after < seq <= upto.
+
+    Bounds are always versions that were read, so a gap can be filled later.
+    """
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, db_index=False, db_constraint=False)
+    address = models.TextField()
+    deposed = models.TextField()
+    after = models.IntegerField()
+    upto = models.IntegerField()
+    body = models.ForeignKey(
+        StoredBody, models.DO_NOTHING, db_constraint=False, related_name="spans"
+    )
+    value_mac = models.BigIntegerField()
+    raw_mac = models.BigIntegerField(null=True)
+
+    # Taken from the address and the body, to filter and count by.
+    module = models.TextField()
+    managed = models.BooleanField()
+    type = models.TextField()
+    provider = models.TextField()
+    tainted = models.BooleanField()
+    has_secrets = models.BooleanField()
+    object_id = models.TextField()
+    object_key = models.BigIntegerField(db_index=True)
+    worldwide = models.BooleanField()
+    account = models.TextField()
+    region = models.TextField()
+
+    objects = SpanQuerySet.as_manager()
+
+    class Meta:
+        indexes = (
+            models.Index(fields=["workspace", "upto", "address"], name="span_by_address"),
+            models.Index(
+                fields=["workspace"],
+                condition=models.Q(tainted=True) | ~models.Q(deposed=""),
+                name="span_to_replace",
+            ),
+        )
+
+    def __str__(self) -> str:
+        return self.address
+
+    @property
+    def local_address(self) -> str:
+        return self.address.removeprefix(f"{self.module}.") if self.module else self.address
+
+    @property
+    def past_seq(self) -> int | None:
+        """A version in which it held, unless it still does."""
+        return None if self.upto == HEAD else self.upto
+
+
+class Term(models.Model):
+    """A string in a body, in lower case. The key is the index, for exact and prefix search."""
+
+    pk = models.CompositePrimaryKey("value", "workspace_id", "body_id")
+    value = models.TextField()
+    workspace = models.ForeignKey(Workspace, models.CASCADE, db_index=False, db_constraint=False)
+    body = models.ForeignKey(StoredBody, models.DO_NOTHING, db_index=False, db_constraint=False)
+    # Whether it names the object itself, rather than something that the object refers to.
+    own = models.BooleanField()
+
+    objects = InWorkspace["Term"].as_manager()
+
+    def __str__(self) -> str:
+        return self.value
+
+
+class HashKeyCheck(models.Model):
+    """One row, by which a process knows that it has the key that the data was hashed with."""
+
+    digest = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return "hash key check"

@@ -1,0 +1,183 @@
+"""What happened to objects. All but rulings is derived from versions and plans."""
+
+from django.db import models
+
+from inventory.models.contents import StoredBody
+from inventory.models.workspaces import InWorkspace, Workspace
+from tfcore.history import QUIET_KINDS, Kind
+
+
+class Evidence(models.TextChoices):
+    STATES = "states"
+    PLANNED = "planned"
+    APPLIED = "applied"
+
+
+class Cause(models.Model):
+    """The plan behind some events, as far as history needs to know it. It has the plan's id."""
+
+    id = models.BigIntegerField(primary_key=True)
+    workspace = models.ForeignKey(Workspace, models.CASCADE)
+    title = models.TextField(blank=True)
+    commit = models.TextField(blank=True)
+    author = models.TextField(blank=True)
+    approver = models.TextField(blank=True)
+    sender = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"plan {self.id}"
+
+
+class Event(models.Model):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, db_index=False, db_constraint=False)
+    # The version in which it first shows, and that version's time.
+    seq = models.IntegerField()
+    at = models.DateTimeField()
+    address = models.TextField()
+    deposed = models.TextField()
+    previous_address = models.TextField()
+    type = models.TextField()
+    object_id = models.TextField()
+    object_key = models.BigIntegerField(db_index=True)
+    # Set where the address held an object with another key before.
+    previous_key = models.BigIntegerField(null=True)
+    # For a removal: the terms by which others may still refer to the object.
+    id_term = models.TextField(null=True)  # noqa: DJ001  (A null matches no term.)
+    arn_term = models.TextField(null=True)  # noqa: DJ001
+    before = models.ForeignKey(
+        StoredBody,
+        models.DO_NOTHING,
+        null=True,
+        db_index=False,
+        db_constraint=False,
+        related_name="+",
+    )
+    after = models.ForeignKey(
+        StoredBody,
+        models.DO_NOTHING,
+        null=True,
+        db_index=False,
+        db_constraint=False,
+        related_name="+",
+    )
+    # The top-level attributes that differ, separated by spaces.
+    attributes = models.TextField()
+
+    # What the states alone show; what a plan says it was; and the conclusion.
+    seen = models.CharField(max_length=12)
+    claimed = models.CharField(max_length=12, db_default="")
+    kind = models.CharField(max_length=12)
+    evidence = models.CharField(max_length=10, choices=Evidence, db_default=Evidence.STATES)
+    cause = models.ForeignKey(
+        Cause, models.DO_NOTHING, null=True, db_index=False, db_constraint=False
+    )
+    note = models.TextField(db_default="")
+    # A replacement that forgot the old object instead of destroying it.
+    abandons = models.BooleanField(db_default=False)
+    # The other workspace of a transfer.
+    peer = models.ForeignKey(
+        Workspace,
+        models.DO_NOTHING,
+        null=True,
+        db_index=False,
+        db_constraint=False,
+        related_name="+",
+    )
+
+    objects = InWorkspace["Event"].as_manager()
+
+    class Meta:
+        indexes = (
+            models.Index(fields=["workspace", "seq"], name="event_by_version"),
+            models.Index(fields=["workspace", "address"], name="event_by_address"),
+            models.Index(fields=["at", "id"], name="event_by_time"),
+            models.Index(
+                fields=["previous_key"],
+                condition=models.Q(previous_key__isnull=False),
+                name="event_by_previous",
+            ),
+            models.Index(
+                fields=["workspace"], condition=models.Q(seen="removed"), name="event_removals"
+            ),
+            models.Index(
+                fields=["peer"], condition=models.Q(peer__isnull=False), name="event_by_peer"
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.address} {self.kind}"
+
+    @property
+    def shown_seq(self) -> int:
+        """A version in which the object can be looked at."""
+        return self.seq if self.after_id else self.seq - 1
+
+    @property
+    def is_unplanned(self) -> bool:
+        """Whether somebody did it past the plans that its workspace reports."""
+        since = self.workspace.plans_since
+        is_news = self.kind not in (*QUIET_KINDS, Kind.PRESENT)
+        return is_news and self.cause_id is None and since is not None and self.seq > since
+
+
+class Orphan(models.Model):
+    """An object that left a state and is managed nowhere."""
+
+    class Status(models.TextChoices):
+        CONFIRMED = "confirmed"
+        SUSPECTED = "suspected"
+        DISMISSED = "dismissed"
+
+    class Reason(models.TextChoices):
+        FORGOTTEN = "forgotten", "A plan forgot it."
+        UNEXPLAINED = (
+            "unexplained",
+            "It left the state, and none of the reported plans explains that.",
+        )
+        REFERENCED = "referenced", "It left the state, and a managed resource still refers to it."
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="orphans", db_index=False)
+    object_key = models.BigIntegerField()
+    address = models.TextField()
+    type = models.TextField()
+    object_id = models.TextField()
+    status = models.CharField(max_length=10, choices=Status)
+    reason = models.CharField(max_length=12, choices=Reason)
+    # The version in which it was first missing.
+    seq = models.IntegerField()
+    since = models.DateTimeField()
+    body = models.ForeignKey(
+        StoredBody, models.DO_NOTHING, db_constraint=False, related_name="orphans"
+    )
+    cause = models.ForeignKey(
+        Cause, models.DO_NOTHING, null=True, db_index=False, db_constraint=False
+    )
+
+    objects = InWorkspace["Orphan"].as_manager()
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["workspace", "object_key"], name="orphan_once"),
+        )
+
+    def __str__(self) -> str:
+        return self.address
+
+
+class Ruling(models.Model):
+    """A word on an object that left a state. It outlasts every rebuild of the history."""
+
+    class Outcome(models.TextChoices):
+        DISMISSED = "dismissed"
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="rulings")
+    object_key = models.BigIntegerField()
+    # Which departure it is about: an object can be adopted and lost again.
+    left_at = models.DateTimeField()
+    outcome = models.CharField(max_length=10, choices=Outcome)
+    by = models.TextField()
+    reason = models.TextField()
+    at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.outcome} by {self.by}"

@@ -1,0 +1,92 @@
+from django.core.validators import RegexValidator
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from tfcore.patterns import matches
+
+S3 = "s3://"
+
+_REGION = RegexValidator(r"^[A-Za-z0-9]+(-[A-Za-z0-9]+)*\Z", "Write a region such as eu-west-1.")
+_ENDPOINT = RegexValidator(
+    r"^https?://([A-Za-z0-9][A-Za-z0-9.-]*|\[[0-9a-f:]+\])(:\d{1,5})?(/[\w./-]*)?\Z",
+    "Write an endpoint such as https://minio.example.com:9000, with no password in it.",
+)
+_ROLE = RegexValidator(r"^arn:[a-z-]+:iam::\d{12}:role/\S+\Z", "Write the role's whole ARN.")
+
+
+class Location(models.Model):
+    """A bucket and prefix, or a folder, and how to reach it. It holds no credential."""
+
+    url = models.CharField(max_length=1100, unique=True)
+    region = models.CharField(max_length=50, blank=True, validators=[_REGION])
+    endpoint = models.CharField(max_length=300, blank=True, validators=[_ENDPOINT])
+    role_arn = models.CharField("role to assume", max_length=300, blank=True, validators=[_ROLE])
+    external_id = models.CharField("external id", max_length=300, blank=True)
+    # The name of an environment variable, never its value.
+    sse_key_variable = models.CharField("SSE-C key variable", max_length=100, blank=True)
+    error = models.TextField(blank=True)
+    polled_at = models.DateTimeField(null=True)
+    next_poll_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.url
+
+    @property
+    def is_s3(self) -> bool:
+        return self.url.startswith(S3)
+
+    @property
+    def bucket(self) -> str:
+        return self.url.removeprefix(S3).partition("/")[0] if self.is_s3 else ""
+
+    @property
+    def prefix(self) -> str:
+        return self.url.removeprefix(S3).partition("/")[2] if self.is_s3 else ""
+
+    @property
+    def root(self) -> str:
+        """What keys are relative to: the bucket, or the folder."""
+        return S3 + self.bucket if self.is_s3 else self.url.rstrip("/")
+
+    def holds(self, key: str) -> bool:
+        """A prefix is a folder or one whole key: `prod` does not take in `production/`."""
+        return not self.prefix or key == self.prefix or key.startswith(f"{self.prefix}/")
+
+
+class Source(Location):
+    """A place that holds states."""
+
+    # One pattern a line, matched against whole keys.
+    include = models.TextField(blank=True)
+    exclude = models.TextField(blank=True)
+    passphrase_variable = models.CharField(max_length=100, blank=True)
+    lock_table = models.CharField("DynamoDB lock table", max_length=255, blank=True)
+    # Whether S3 keeps old versions, as far as listings show. Null until one has shown anything.
+    versioned = models.BooleanField(null=True)
+    # When every version of every key was last listed. Null asks for that at the next poll.
+    listed_at = models.DateTimeField(null=True)
+
+    def get_absolute_url(self) -> str:
+        return reverse("source", args=[self.pk])
+
+    def wants(self, key: str) -> bool:
+        def among(patterns: str) -> bool:
+            return any(matches(line.strip(), key) for line in patterns.splitlines() if line.strip())
+
+        return (not self.include.strip() or among(self.include)) and not among(self.exclude)
+
+
+class SkippedKey(models.Model):
+    """An object that is not a state. It is looked at again only when it changes."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="skipped")
+    key = models.TextField()
+    mark = models.CharField(max_length=200)
+    reason = models.CharField(max_length=200)
+
+    def __str__(self) -> str:
+        return self.key

@@ -1,0 +1,148 @@
+from datetime import timedelta
+from typing import Any, Self, TypeVar
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from accounts.viewer import Viewer
+from inventory.models.sources import Source
+
+M = TypeVar("M", bound=models.Model)
+
+
+class WorkspaceQuerySet(models.QuerySet["Workspace"]):
+    def visible(self, viewer: Viewer) -> Self:
+        return self.filter(viewer.scope("name"))
+
+
+class InWorkspace(models.QuerySet[M]):
+    """Rows that belong to a workspace, and are seen by those who see it."""
+
+    def visible(self, viewer: Viewer, workspace: "Workspace | None" = None) -> Self:
+        scope = viewer.scope("name")
+        rows = self.filter(workspace__in=Workspace.objects.filter(scope)) if scope else self
+        return rows.filter(workspace=workspace) if workspace else rows
+
+
+class Workspace(models.Model):
+    """One key in one source. A plan can make one before its first state is written."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="workspaces")
+    url = models.CharField(max_length=2200, unique=True)
+    key = models.TextField()
+    name = models.CharField(max_length=1100, db_index=True)
+    # What a listing of current objects showed last; "" when the key was absent.
+    mark = models.CharField(max_length=200, blank=True)
+    # The seq of the newest version, and of the newest one that could be read. 0 is none.
+    head_seq = models.IntegerField(default=0)
+    read_seq = models.IntegerField(default=0)
+
+    # Copied from the versions, for lists.
+    resource_count = models.IntegerField(default=0)
+    version_count = models.IntegerField(default=0)
+    pending_count = models.IntegerField(default=0)
+    deleted = models.BooleanField(default=False)
+    terraform_version = models.CharField(max_length=50, blank=True)
+    changed_at = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)
+
+    # The lowest seq whose events have changed since explanations and orphans were worked out.
+    unsettled_from = models.IntegerField(null=True)
+    revision = models.BigIntegerField(default=0)
+    # Versions after this seq were written while the workspace was reporting plans.
+    plans_since = models.IntegerField(null=True)
+
+    objects = WorkspaceQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("inventory", args=[self.pk])
+
+    def lock(self) -> "Workspace":
+        """A fresh copy, held until the transaction ends. Whatever writes its rows takes this."""
+        return Workspace.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+    def store(self, **fields: Any) -> None:
+        """Write these fields alone, so that a stale copy overwrites nothing else."""
+        Workspace.objects.filter(pk=self.pk).update(**fields)
+        for name, value in fields.items():
+            setattr(self, name, value)
+
+
+class Version(models.Model):
+    """One S3 object version. Its seq is its place in S3's listing; serials prove no order."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        READ = "read"
+        GAP = "gap"
+
+    workspace = models.ForeignKey(
+        Workspace, models.CASCADE, related_name="versions", db_index=False
+    )
+    seq = models.IntegerField()
+    s3_id = models.CharField(max_length=1024, blank=True)
+    etag = models.CharField(max_length=150, blank=True)
+    modified = models.DateTimeField()
+    size = models.BigIntegerField(default=0)
+    # A delete marker, which reads as an empty state.
+    deleted = models.BooleanField(default=False)
+    # It became current again because newer versions were deleted; `modified` is when that was seen.
+    restored = models.BooleanField(default=False)
+    # What tells it apart in a listing.
+    ref = models.CharField(max_length=1024)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
+    error = models.TextField(blank=True)
+    # Whether the gap could close: with a permission, a key or a restore from the archive.
+    retry = models.BooleanField(default=False)
+
+    serial = models.BigIntegerField(null=True)
+    lineage = models.CharField(max_length=100, blank=True)
+    terraform_version = models.CharField(max_length=50, blank=True)
+    resource_count = models.IntegerField(default=0)
+    digest = models.BigIntegerField(null=True)
+    # The id of the StoredBody that holds its outputs.
+    outputs = models.BigIntegerField(null=True)
+
+    objects = InWorkspace["Version"].as_manager()
+
+    class Meta:
+        indexes = (
+            models.Index(fields=["workspace", "seq"], name="version_in_order"),
+            models.Index(fields=["modified"], name="version_by_time"),
+        )
+
+    def __str__(self) -> str:
+        return f"version {self.seq}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("version", args=[self.workspace_id, self.seq])
+
+    def continues(self, earlier: "Version | None") -> bool:
+        """False only if both have a lineage and they differ."""
+        return not (earlier and earlier.lineage and self.lineage) or earlier.lineage == self.lineage
+
+
+class Lock(models.Model):
+    STUCK_AFTER = timedelta(hours=1)
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="locks")
+    kind = models.CharField(max_length=10)
+    mark = models.CharField(max_length=200)
+    lock_id = models.CharField(max_length=200)
+    operation = models.CharField(max_length=200)
+    holder = models.CharField(max_length=200)
+    since = models.DateTimeField()
+
+    objects = InWorkspace["Lock"].as_manager()
+
+    def __str__(self) -> str:
+        return self.lock_id
+
+    @property
+    def is_stuck(self) -> bool:
+        return timezone.now() - self.since > self.STUCK_AFTER

@@ -1,0 +1,144 @@
+"""Adding, testing and removing sources."""
+
+import json
+import re
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Coalesce, NullIf
+
+from inventory.history.settling import mark_unsettled
+from inventory.jobs import POLL, READ
+from inventory.models import Event, Location, Source, Version, Workspace
+from inventory.models.sources import S3
+from inventory.stores import StoreError, open_store
+from inventory.sync.discovery import skip_reason
+from inventory.sync.reading import refresh
+from inventory.sync.versions import summarise
+from jobs.queue import enqueue
+
+L = TypeVar("L", bound=Location)
+
+_BUCKET = re.compile(r"[A-Za-z0-9][\w.-]{1,254}")
+
+
+def normal_url(text: str) -> str:
+    """One spelling for each place, so that adding it twice adds it once."""
+    if text.lower().startswith(S3):
+        bucket, _, prefix = text[len(S3) :].partition("/")
+        if not _BUCKET.fullmatch(bucket):
+            raise ValidationError(f"{text} does not name a bucket. Write s3://bucket/prefix.")
+        return f"{S3}{bucket}/{prefix}".rstrip("/")
+    path = Path(text).expanduser()
+    if not path.is_dir():
+        raise ValidationError(f"{text} is neither s3://bucket/prefix nor a folder.")
+    return str(path.resolve())
+
+
+def add_location(kind: type[L], text: str, **options: str) -> L:
+    """Add a source or an inbox, or change one. Options that are not given keep their values."""
+    with transaction.atomic():
+        location, _ = kind._default_manager.update_or_create(url=normal_url(text), defaults=options)
+        location.clean_fields(exclude=["polled_at", "listed_at", "versioned"])
+    return location
+
+
+def _retry_gaps(workspaces: QuerySet[Workspace]) -> None:
+    """Whoever asks for a sync may just have fixed a permission or set a key."""
+    gaps = Version.objects.filter(status=Version.Status.GAP, retry=True)
+    for workspace in workspaces.filter(pk__in=gaps.values("workspace")):
+        with transaction.atomic():
+            locked = workspace.lock()
+            gaps.filter(workspace=locked).update(status=Version.Status.PENDING)
+            summarise(locked)
+
+
+def ask_for_everything(source: Source) -> None:
+    """Have the next poll list every version, and gaps that can close be read again."""
+    _retry_gaps(source.workspaces.all())
+    Source.objects.filter(pk=source.pk).update(listed_at=None)
+    source.listed_at = None
+
+
+def sync_now(source: Source) -> None:
+    ask_for_everything(source)
+    enqueue(POLL, [source.pk], urgent=True)
+
+
+def sync_workspace(workspace: Workspace) -> None:
+    """The newest versions are read before this returns, and older ones in the background."""
+    _retry_gaps(Workspace.objects.filter(pk=workspace.pk))
+    refresh(workspace)
+    if workspace.pending_count:
+        enqueue(READ, [workspace.pk], urgent=True)
+
+
+def remove_source(source: Source) -> None:
+    """Delete its workspaces with their history and plans. The bucket is not touched."""
+    with transaction.atomic():
+        transfers = Event.objects.filter(peer__source=source).exclude(workspace__source=source)
+        peers = list(Workspace.objects.filter(pk__in=transfers.values("workspace")))
+        transfers.update(peer=None, kind=Coalesce(NullIf("claimed", Value("")), "seen"))
+        source.delete()
+        for peer in peers:
+            mark_unsettled(peer.lock(), 0)
+        enqueue(READ, [peer.pk for peer in peers])
+
+
+def test_connection(source: Source) -> tuple[bool, str]:
+    """Make each call that a sync makes, on one state."""
+    store = open_store(source)
+    try:
+        for listed in islice(store.current(), 1000):
+            if skip_reason(source, store, listed) is None:
+                versions = store.history(listed.key, back_to=listed.ref)
+                if versions and not versions[-1].deleted:
+                    store.read(versions[-1], limit=1)
+                kept = (
+                    "with its versions"
+                    if versions and versions[-1].is_kept
+                    else "but S3 keeps no versions of it"
+                )
+                return True, f"Connected. {listed.key} can be read, {kept}."
+    except StoreError as error:
+        return False, f"{source.url} cannot be read: {error}."
+    return False, nothing_found(source)
+
+
+def nothing_found(source: Source) -> str:
+    if not source.is_s3:
+        return f"No states were found in the folder {source.url}."
+    under = f"under the prefix {source.prefix}/" if source.prefix else "with no prefix"
+    return f"No states were found in the bucket {source.bucket} {under}."
+
+
+def iam_policy(source: Source) -> str:
+    """The least that a sync needs."""
+    bucket = f"arn:aws:s3:::{source.bucket or 'BUCKET'}"
+    listing: dict[str, Any] = {
+        "Action": ["s3:ListBucket", "s3:ListBucketVersions"],
+        "Resource": bucket,
+    }
+    keys = [source.prefix, f"{source.prefix}/*"] if source.prefix else ["*"]
+    if source.prefix:
+        listing["Condition"] = {"StringLike": {"s3:prefix": keys}}
+    statements = [
+        listing,
+        {
+            "Action": ["s3:GetObject", "s3:GetObjectVersion"],
+            "Resource": [f"{bucket}/{key}" for key in keys],
+        },
+    ]
+    if source.lock_table:
+        statements.append(
+            {
+                "Action": "dynamodb:Scan",
+                "Resource": f"arn:aws:dynamodb:*:*:table/{source.lock_table}",
+            }
+        )
+    allowed = [{"Effect": "Allow"} | statement for statement in statements]
+    return json.dumps({"Version": "2012-10-17", "Statement": allowed}, indent=2)

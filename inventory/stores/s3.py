@@ -1,0 +1,160 @@
+import base64
+import heapq
+import os
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from botocore.exceptions import ClientError
+
+from inventory.models import Location
+from inventory.stores.aws import calling, client
+from inventory.stores.base import Listed, StoreError
+
+_ENTRY_TAG = re.compile(rb"<(Version|DeleteMarker)>")
+_NO_VERSION_LISTING = ("NotImplemented", "MethodNotAllowed", "501")
+# Most calls for one key's history need only its newest few versions.
+_FIRST_PAGE = 10
+
+
+class _NoVersionListingError(Exception):
+    pass
+
+
+def _keep_order(http_response: Any, parsed: dict[str, Any], **_: Any) -> None:
+    """boto3 parts versions from delete markers, and times to the second cannot rejoin them."""
+    parsed["Order"] = _ENTRY_TAG.findall(http_response.content)
+
+
+def _listed(entry: dict[str, Any], *, deleted: bool = False) -> Listed:
+    etag, size = entry.get("ETag", ""), entry.get("Size", 0)
+    return Listed(
+        entry["Key"], entry["LastModified"], etag, size, entry.get("VersionId") or "", deleted
+    )
+
+
+def _newest_first(page: dict[str, Any]) -> Iterator[Listed]:
+    """By key. Some stores send all versions and then all markers, so time decides first."""
+    lists = []
+    for tag, name in ((b"Version", "Versions"), (b"DeleteMarker", "DeleteMarkers")):
+        positions = [index for index, found in enumerate(page["Order"]) if found == tag]
+        ranked = [
+            (
+                (
+                    entry["Key"],
+                    not entry.get("IsLatest"),
+                    -entry["LastModified"].timestamp(),
+                    position,
+                ),
+                _listed(entry, deleted=tag == b"DeleteMarker"),
+            )
+            for entry, position in zip(page.get(name, []), positions, strict=True)
+        ]
+        lists.append(sorted(ranked, key=lambda pair: pair[0][:2]))
+    return (listed for _, listed in heapq.merge(*lists))
+
+
+class S3Store:
+    def __init__(self, location: Location) -> None:
+        self._location = location
+
+    @property
+    def _s3(self) -> Any:
+        where = self._location
+        s3 = client("s3", where.region, where.endpoint, where.role_arn, where.external_id)
+        s3.meta.events.register("after-call.s3.ListObjectVersions", _keep_order, unique_id="order")
+        return s3
+
+    def current(self) -> Iterator[Listed]:
+        return (
+            found
+            for found in self._objects(self._location.prefix)
+            if self._location.holds(found.key)
+        )
+
+    def histories(self) -> Iterator[list[Listed]]:
+        try:
+            for key, versions in groupby(
+                self._versions(self._location.prefix, 1000), lambda v: v.key
+            ):
+                if self._location.holds(key):
+                    yield list(versions)[::-1]
+        except _NoVersionListingError:
+            yield from ([found] for found in self.current())
+
+    def history(self, key: str, back_to: str = "") -> list[Listed]:
+        found = []
+        try:
+            # A key sorts before all others that it is a prefix of, such as its lock file.
+            for version in self._versions(key, _FIRST_PAGE):
+                if version.key != key:
+                    break
+                found.append(version)
+                if version.ref == back_to:
+                    break
+        except _NoVersionListingError:
+            return [current for current in self._objects(key) if current.key == key]
+        return found[::-1]
+
+    def read(self, listed: Listed, limit: int | None = None) -> bytes:
+        request: dict[str, Any] = {"Bucket": self._location.bucket, "Key": listed.key}
+        if listed.version_id:
+            request["VersionId"] = listed.version_id
+        if not listed.is_kept:
+            request["IfMatch"] = listed.etag
+        if limit and listed.size > limit:
+            request["Range"] = f"bytes=0-{limit - 1}"
+        with calling("s3:GetObjectVersion" if listed.version_id else "s3:GetObject"):
+            content: bytes = self._get(request)["Body"].read()
+        return content
+
+    def _get(self, request: dict[str, Any]) -> Any:
+        """S3 refuses a key for an object written without one, and a bucket can hold both."""
+        if variable := self._location.sse_key_variable:
+            try:
+                return self._s3.get_object(
+                    **request, SSECustomerAlgorithm="AES256", SSECustomerKey=_key(variable)
+                )
+            except ClientError as error:
+                status = error.response["ResponseMetadata"]["HTTPStatusCode"]
+                if status == 403:
+                    cause = f"the key in {variable} is wrong, or s3:GetObjectVersion is not allowed"
+                    raise StoreError(cause) from None
+                if status != 400:
+                    raise
+        return self._s3.get_object(**request)
+
+    def _objects(self, prefix: str) -> Iterator[Listed]:
+        with calling("s3:ListBucket"):
+            pages = self._s3.get_paginator("list_objects_v2")
+            for page in pages.paginate(Bucket=self._location.bucket, Prefix=prefix):
+                yield from map(_listed, page.get("Contents", ()))
+
+    def _versions(self, prefix: str, first_page: int) -> Iterator[Listed]:
+        request = {"Bucket": self._location.bucket, "Prefix": prefix, "MaxKeys": first_page}
+        while True:
+            with calling("s3:ListBucketVersions"):
+                try:
+                    page = self._s3.list_object_versions(**request)
+                except ClientError as error:
+                    if error.response["Error"].get("Code") in _NO_VERSION_LISTING:
+                        raise _NoVersionListingError from None
+                    raise
+            yield from _newest_first(page)
+            if not page.get("IsTruncated"):
+                return
+            request |= {"KeyMarker": page["NextKeyMarker"], "MaxKeys": 1000}
+            request.pop("VersionIdMarker", None)
+            if marker := page.get("NextVersionIdMarker"):
+                request["VersionIdMarker"] = marker
+
+
+def _key(variable: str) -> bytes:
+    try:
+        key = base64.b64decode(os.environ.get(variable, ""))
+    except ValueError:
+        key = b""
+    if len(key) != 32:
+        raise StoreError(f"{variable} does not hold an SSE-C key, which is 32 bytes in base64")
+    return key

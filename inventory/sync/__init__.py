@@ -1,0 +1,1 @@
+"""From a store to stored history: list, fetch, read, write."""

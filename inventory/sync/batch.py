@@ -1,0 +1,80 @@
+"""A run of versions between two that were read earlier, kept as the differences between them."""
+
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+from inventory.hashkey import hash_key
+from inventory.models import Version, Workspace
+from tfcore.documents import encode
+from tfcore.state import Instance, Place, State, content_digest
+
+_MAX_SERIAL = 2**63 - 1
+_address_and_value = attrgetter("address", "value_mac")
+
+
+@dataclass
+class Step:
+    """From one readable version to the next. Instances that stay as they are appear in neither."""
+
+    previous: Version | None
+    version: Version
+    gone: dict[Place, Instance]
+    come: dict[Place, Instance]
+
+
+@dataclass
+class Batch:
+    workspace: Workspace
+    before: Version | None
+    wanted: list[Version]
+    after: Version | None
+    # The instances of `before` and of `after`.
+    start: set[Instance]
+    end: set[Instance]
+
+    done: list[Version] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    outputs: dict[int, bytes] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._last, self._instances = self.before, self.start
+        self._outputs_key = hash_key().derive(f"outputs {self.workspace.pk}")
+
+    def add(self, version: Version, state: State | None) -> None:
+        """`state` is None for a delete marker."""
+        state = state or State("", None, "", {}, [])
+        managed = [instance for instance in state.instances if instance.managed]
+        version.status, version.error, version.retry = Version.Status.READ, "", False
+        version.serial = state.serial if 0 <= (state.serial or 0) <= _MAX_SERIAL else None
+        version.lineage, version.terraform_version = (
+            state.lineage[:100],
+            state.terraform_version[:50],
+        )
+        version.resource_count = sum(not instance.deposed for instance in managed)
+        version.digest = content_digest(map(_address_and_value, managed))
+        if state.outputs:
+            text = encode(state.outputs)
+            version.outputs = self._outputs_key.number(text)
+            self.outputs[version.outputs] = text
+        self.done.append(version)
+        self._step_to(version, set(state.instances))
+
+    def add_gap(self, version: Version, cause: str, *, retry: bool) -> None:
+        version.status, version.retry = Version.Status.GAP, retry
+        version.error = f"{self.workspace.key} cannot be read: {cause}."
+        self.done.append(version)
+
+    def close(self) -> None:
+        """Join the run to the version after it, whose events now have another predecessor."""
+        if self.after:
+            self._step_to(self.after, self.end)
+
+    def _step_to(self, version: Version, instances: set[Instance]) -> None:
+        gone = {instance.place: instance for instance in self._instances - instances}
+        come = {instance.place: instance for instance in instances - self._instances}
+        for place in gone.keys() & come.keys():
+            old, new = gone[place], come[place]
+            if (old.body_mac, old.raw_mac) == (new.body_mac, new.raw_mac):
+                del gone[place], come[place]
+        self.steps.append(Step(self._last, version, gone, come))
+        self._last, self._instances = version, instances

@@ -1,0 +1,108 @@
+"""Polling a source: which keys it holds, and which of them have new versions."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from inventory.bulk import chunks
+from inventory.lookup import workspace_at
+from inventory.models import SkippedKey, Source, Workspace
+from inventory.stores import Listed, Store, StoreError, open_store
+from inventory.sync import locks
+from inventory.sync.discovery import NOT_A_STATE, is_lock, skip_reason
+from inventory.sync.versions import list_versions, record_versions
+
+FULL_LISTING_EVERY = timedelta(days=1)
+
+
+def poll(source: Source) -> bool:
+    """Record new versions as pending. Returns whether the source could be listed."""
+    started = timezone.now()
+    full = source.listed_at is None or started - source.listed_at > FULL_LISTING_EVERY
+    result: dict[str, object]
+    try:
+        run = _Poll(source, open_store(source))
+        run.list_all(full=full)
+        result = {"polled_at": started, "error": locks.record(source, run.store, run.lock_files)}
+        if full:
+            result |= {"listed_at": started, "versioned": run.versioned}
+    except StoreError as error:
+        result = {"error": f"{source.url} cannot be listed: {error}."}
+    Source.objects.filter(pk=source.pk).update(**result)
+    for name, value in result.items():
+        setattr(source, name, value)
+    return "polled_at" in result
+
+
+class _Poll:
+    def __init__(self, source: Source, store: Store) -> None:
+        self.source, self.store = source, store
+        # Loaded before the listing starts: record_versions compares heads to notice a stale one.
+        self.unseen = {workspace.key: workspace for workspace in source.workspaces.all()}
+        others = Workspace.objects.filter(url__startswith=f"{source.root}/").exclude(source=source)
+        self.others = set(others.values_list("url", flat=True))
+        self.was_skipped = {skipped.key: skipped for skipped in source.skipped.all()}
+        self.skipped: dict[str, tuple[str, str]] = {}
+        self.lock_files: list[Listed] = []
+        self.versioned: bool | None = None
+
+    def list_all(self, *, full: bool) -> None:
+        histories: Iterable[list[Listed]]
+        histories = self.store.histories() if full else ([found] for found in self.store.current())
+        for versions in histories:
+            workspace = self._workspace(versions)
+            if workspace and full:
+                self._record(workspace, versions)
+            elif workspace and workspace.mark != versions[-1].mark:
+                list_versions(workspace, self.store)
+        for workspace in self.unseen.values():
+            if workspace.mark and self.source.wants(workspace.key):
+                list_versions(workspace, self.store)
+        self._save_skipped()
+
+    def _record(self, workspace: Workspace, versions: list[Listed]) -> None:
+        self.versioned = self.versioned is not False and versions[-1].is_kept
+        if not record_versions(workspace, versions):
+            list_versions(workspace, self.store, whole=True)
+
+    def _workspace(self, versions: list[Listed]) -> Workspace | None:
+        head = versions[-1]
+        key = head.key
+        if is_lock(key):
+            self.lock_files += [] if head.deleted else [head]
+            return None
+        if key in self.unseen and self.source.wants(key):
+            return self.unseen.pop(key)
+        last = next((version for version in reversed(versions) if not version.deleted), None)
+        if last is None:
+            return None
+        reason = self._skip_reason(last)
+        if reason is None:
+            return workspace_at(self.source, key)
+        if not head.deleted:
+            self.skipped[key] = head.mark, reason
+        return None
+
+    def _skip_reason(self, listed: Listed) -> str | None:
+        if f"{self.source.root}/{listed.key}" in self.others:
+            return "another source already watches it"
+        before = self.was_skipped.get(listed.key)
+        known_other = before is not None and (before.mark, before.reason) == (
+            listed.mark,
+            NOT_A_STATE,
+        )
+        return skip_reason(self.source, self.store, listed, known_other=known_other)
+
+    def _save_skipped(self) -> None:
+        before = {key: (row.mark, row.reason) for key, row in self.was_skipped.items()}
+        changed = {key for key, _ in before.items() ^ self.skipped.items()}
+        for keys in chunks(changed):
+            with transaction.atomic():
+                self.source.skipped.filter(key__in=keys).delete()
+                SkippedKey.objects.bulk_create(
+                    SkippedKey(source=self.source, key=key, mark=found[0], reason=found[1][:200])
+                    for key in keys
+                    if (found := self.skipped.get(key))
+                )

@@ -1,0 +1,97 @@
+"""Which workspaces are locked, by a `.tflock` object or a DynamoDB item."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+import msgspec
+from django.db import transaction
+from django.utils import timezone
+
+from inventory.models import Lock, Source
+from inventory.stores import Listed, Store, StoreError
+from inventory.sync.discovery import LOCK_SUFFIX
+
+FILE, DYNAMODB = "file", "dynamodb"
+_MAX_BYTES = 16_384
+
+
+class _Info(msgspec.Struct):
+    ID: str = ""
+    Operation: str = ""
+    Who: str = ""
+    Created: datetime | None = None
+
+
+def record(source: Source, store: Store, files: list[Listed]) -> str:
+    """Returns a sentence if the lock table cannot be read, which stops nothing else."""
+    stored = Lock.objects.filter(workspace__source=source).select_related("workspace")
+    known = {(lock.workspace.key, lock.kind): lock for lock in stored}
+    held: dict[tuple[str, str], Lock] = {}
+    for listed in files:
+        place = listed.key.removesuffix(LOCK_SUFFIX), FILE
+        if place in known and known[place].mark == listed.mark:
+            held[place] = known[place]
+        elif lock := _from_file(store, listed):
+            held[place] = lock
+    problem = ""
+    try:
+        for key, lock in _from_table(source):
+            same = known.get((key, DYNAMODB))
+            held[key, DYNAMODB] = same if same and same.lock_id == lock.lock_id else lock
+    except StoreError as error:
+        problem = f"The lock table {source.lock_table} cannot be read: {error}."
+    _save(source, known, held)
+    return problem
+
+
+def _save(
+    source: Source, known: dict[tuple[str, str], Lock], held: dict[tuple[str, str], Lock]
+) -> None:
+    released = [lock.pk for place, lock in known.items() if held.get(place) is not lock]
+    taken = {place: lock for place, lock in held.items() if lock.pk is None}
+    if not (released or taken):
+        return
+    with transaction.atomic():
+        Lock.objects.filter(pk__in=released).delete()
+        for (key, kind), lock in taken.items():
+            if workspace := source.workspaces.filter(url=f"{source.root}/{key}").first():
+                workspace.lock().locks.filter(kind=kind).delete()
+                lock.workspace, lock.kind = workspace, kind
+                lock.save()
+
+
+def _from_file(store: Store, listed: Listed) -> Lock | None:
+    try:
+        return _parse(store.read(listed, _MAX_BYTES), listed.mark, listed.modified)
+    except StoreError:
+        return None  # Most locks are gone within seconds.
+
+
+def _from_table(source: Source) -> Iterator[tuple[str, Lock]]:
+    if not source.lock_table:
+        return
+    from inventory.stores.aws import calling, client
+
+    with calling("dynamodb:Scan"):
+        table = client("dynamodb", source.region, "", source.role_arn, source.external_id)
+        # Items without Info are the permanent `-md5` digests, not locks.
+        scan = {"TableName": source.lock_table, "FilterExpression": "attribute_exists(Info)"}
+        for page in table.get_paginator("scan").paginate(**scan):
+            for item in page["Items"]:
+                bucket, _, key = item.get("LockID", {}).get("S", "").partition("/")
+                if bucket == source.bucket:
+                    yield key, _parse(item["Info"].get("S", ""), "", timezone.now())
+
+
+def _parse(text: bytes | str, mark: str, seen_at: datetime) -> Lock:
+    try:
+        info = msgspec.json.decode(text, type=_Info)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        info = _Info()  # Terraform is locked out by it all the same.
+    lock_id, operation, holder = (
+        "".join(filter(str.isprintable, field[:200]))
+        for field in (info.ID, info.Operation, info.Who)
+    )
+    since = info.Created.astimezone(UTC) if info.Created else seen_at
+    operation = operation.removeprefix("OperationType").lower()
+    return Lock(mark=mark, lock_id=lock_id, operation=operation, holder=holder, since=since)

@@ -1,0 +1,133 @@
+"""Fetching and reading a workspace's pending versions, newest first, a batch at a time.
+
+Nothing is held meanwhile. Only the write takes the workspace, and it is dropped if another
+process got there first. So a push never waits for a backfill, and a killed reader blocks nobody.
+"""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from inventory.bulk import tuples
+from inventory.hashkey import hash_key
+from inventory.history.settling import settle
+from inventory.models import Source, Span, Version, Workspace
+from inventory.stores import Listed, Store, StoreError, open_store
+from inventory.sync.batch import Batch
+from inventory.sync.versions import list_versions
+from inventory.sync.writing import write
+from tfcore.documents import check_size
+from tfcore.errors import EncryptedError, InputError
+from tfcore.state import Instance, StateReader
+
+Status = Version.Status
+
+BATCH_VERSIONS = 200
+BATCH_BYTES = 256 * 1024 * 1024
+_DOWNLOADS = 4
+_READ_AHEAD_BYTES = 32 * 1024 * 1024
+
+
+def unfinished(sources: Iterable[Source]) -> QuerySet[Workspace]:
+    pending = Version.objects.filter(workspace=OuterRef("pk"), status=Status.PENDING)
+    has_work = Q(Exists(pending)) | Q(unsettled_from__isnull=False)
+    return Workspace.objects.filter(has_work, source__in=list(sources)).select_related("source")
+
+
+def refresh(workspace: Workspace) -> None:
+    """Catch up with the store now. Older history is left to the workers."""
+    list_versions(workspace, open_store(workspace.source))
+    known = workspace.read_seq or workspace.head_seq - 1
+    while workspace.versions.filter(status=Status.PENDING, seq__gt=known).exists():
+        read_batch(workspace)
+    settle(workspace)
+    workspace.refresh_from_db()
+
+
+def read_batch(workspace: Workspace) -> bool:
+    """Returns whether there may be more. On a passing fault, it keeps what it has and raises."""
+    batch = _next_batch(workspace)
+    if batch is None:
+        return False
+    reader = StateReader(hash_key(), str(workspace.pk), [*batch.start, *batch.end])
+    passphrase = os.environ.get(workspace.source.passphrase_variable, "")
+    fault: StoreError | None = None
+    for version, download in _downloads(open_store(workspace.source), workspace.key, batch.wanted):
+        try:
+            batch.add(
+                version, None if version.deleted else reader.read(download.result(), passphrase)
+            )
+        except InputError as error:
+            batch.add_gap(version, str(error), retry=isinstance(error, EncryptedError))
+        except StoreError as error:
+            if error.outlook is StoreError.Outlook.PASSING:
+                fault = error
+                break
+            batch.add_gap(version, str(error), retry=error.outlook is StoreError.Outlook.FIXABLE)
+    more = write(batch) if batch.done else True
+    if fault:
+        workspace.store(error=f"{workspace.key} cannot be read for now: {fault}.")
+        raise fault
+    return more
+
+
+def _next_batch(workspace: Workspace) -> Batch | None:
+    versions = workspace.versions.order_by("-seq")
+    pending = list(versions.filter(status=Status.PENDING)[:BATCH_VERSIONS])
+    if not pending:
+        return None
+    read = versions.filter(status=Status.READ)
+    before, after = (
+        read.filter(seq__lt=pending[0].seq).first(),
+        read.filter(seq__gt=pending[0].seq).last(),
+    )
+    wanted, size = pending[:1], pending[0].size
+    # With nothing read yet, the head goes alone, so that it can be browsed soonest.
+    for version in pending[1:] if before or after else ():
+        size += version.size
+        if size > BATCH_BYTES or (before and version.seq < before.seq):
+            break
+        wanted.append(version)
+    return Batch(workspace, before, wanted[::-1], after, *_snapshots(workspace, before, after))
+
+
+def _snapshots(
+    workspace: Workspace, before: Version | None, after: Version | None
+) -> tuple[set[Instance], set[Instance]]:
+    """The instances of the read versions on either side of a batch."""
+    start, end = set[Instance](), set[Instance]()
+    if not (before or after):
+        return start, end
+    low, high = before.seq if before else 0, after.seq if after else 0
+    spans = Span.objects.filter(workspace=workspace, upto__gte=low or high, after__lt=high or low)
+    columns = ("address", "deposed", "managed", "body_id", "value_mac", "raw_mac", "after", "upto")
+    for address, deposed, managed, body, value, raw, since, upto in tuples(spans, *columns):
+        instance = Instance(address, deposed, bool(managed), body, value, raw)
+        if since < low <= upto:
+            start.add(instance)
+        if since < high <= upto:
+            end.add(instance)
+    return start, end
+
+
+def _downloads(
+    store: Store, key: str, versions: list[Version]
+) -> Iterator[tuple[Version, Future[bytes]]]:
+    """In order, with the next few on their way while one is being read."""
+
+    def fetch(version: Version) -> bytes:
+        check_size(version.size)
+        listed = Listed(key, version.modified, version.etag, version.size, version.s3_id)
+        return b"" if version.deleted else store.read(listed)
+
+    with ThreadPoolExecutor(_DOWNLOADS) as pool:
+        ahead: deque[tuple[Version, Future[bytes]]] = deque()
+        for version in versions:
+            ahead.append((version, pool.submit(fetch, version)))
+            while len(ahead) > 2 * _DOWNLOADS or sum(v.size for v, _ in ahead) > _READ_AHEAD_BYTES:
+                yield ahead.popleft()
+        while ahead:
+            yield ahead.popleft()

@@ -1,0 +1,33 @@
+from collections.abc import Callable
+
+from django.http import HttpResponse
+from django.urls import URLPattern, path
+
+from inventory.views import history, inventory, resource, search, sources, versions
+
+WORKSPACE = "workspaces/<int:workspace_id>/"
+
+
+def estate_and_workspace(
+    route: str, view: Callable[..., HttpResponse], name: str
+) -> list[URLPattern]:
+    """One view under one name, for all workspaces and for one."""
+    return [path(route, view, name=name), path(WORKSPACE + route, view, name=name)]
+
+
+urlpatterns = [
+    path(WORKSPACE, inventory.inventory, name="inventory"),
+    path(f"{WORKSPACE}sync/", sources.sync_workspace, name="sync-workspace"),
+    path(f"{WORKSPACE}resource/", resource.resource, name="resource"),
+    path(f"{WORKSPACE}versions/", versions.version_list, name="versions"),
+    path(f"{WORKSPACE}versions/<int:seq>/", versions.version_detail, name="version"),
+    path(f"{WORKSPACE}versions/compare/", versions.compare, name="compare-versions"),
+    path(f"{WORKSPACE}difference/", versions.difference, name="difference"),
+    *estate_and_workspace("history/", history.history, "history"),
+    path("search/", search.search, name="search"),
+    path("settings/sources/", sources.source_list, name="sources"),
+    path("settings/sources/new/", sources.edit_source, name="add-source"),
+    path("settings/sources/<int:source_id>/", sources.edit_source, name="source"),
+    path("settings/sources/<int:source_id>/sync/", sources.sync_source, name="sync-source"),
+    path("settings/sources/<int:source_id>/remove/", sources.remove_source, name="remove-source"),
+]

@@ -1,0 +1,80 @@
+from dataclasses import dataclass
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from accounts.viewer import viewer_of
+from inventory.history.log import Log, name_peers
+from inventory.models import Event
+from inventory.views.access import workspace_if_named
+from tfcore.history import Kind
+from web.paging import paginate
+from web.parameters import date_in
+
+KIND_FILTERS = {
+    "Added": (Kind.ADDED, Kind.CREATED),
+    "Imported": (Kind.IMPORTED,),
+    "Moved": (Kind.MOVED, Kind.TRANSFERRED),
+    "Updated": (Kind.UPDATED,),
+    "Replaced": (Kind.REPLACED,),
+    "Removed": (Kind.REMOVED, Kind.DESTROYED, Kind.FORGOTTEN),
+    "Forgotten": (Kind.FORGOTTEN,),
+    "Tainted": (Kind.TAINTED, Kind.UNTAINTED),
+    "Provider noise": (Kind.REFRESHED, Kind.RESHAPED),
+}
+
+
+@dataclass
+class Change:
+    """The events of one version, or of all the versions that one apply wrote."""
+
+    events: list[Event]
+
+    @property
+    def newest(self) -> Event:
+        return self.events[0]
+
+    @property
+    def first_seq(self) -> int:
+        return self.events[-1].seq
+
+    @property
+    def rows(self) -> list[Event]:
+        """A replacement that was saved in two halves is listed once."""
+        replaced = {event.address for event in self.events if event.kind == Kind.REPLACED}
+        whole = (
+            e
+            for e in self.events
+            if e.deposed or e.kind != Kind.DESTROYED or e.address not in replaced
+        )
+        return sorted(whole, key=lambda event: event.address)
+
+
+def as_changes(events: list[Event]) -> list[Change]:
+    changes: dict[tuple[int, int | None, int], Change] = {}
+    for event in events:
+        key = event.workspace_id, event.cause_id, 0 if event.cause_id else event.seq
+        changes.setdefault(key, Change([])).events.append(event)
+    return list(changes.values())
+
+
+def history(request: HttpRequest, workspace_id: int | None = None) -> HttpResponse:
+    viewer, workspace = viewer_of(request), workspace_if_named(request, workspace_id)
+    kinds = [kind for value in request.GET.getlist("kind") for kind in value.split(",") if kind]
+    log = Log(
+        workspace=workspace,
+        workspaces=request.GET.get("workspaces", "").strip(),
+        kinds=kinds,
+        type=request.GET.get("type", "").strip(),
+        since=date_in(request, "since"),
+        until=date_in(request, "until"),
+    )
+    page = paginate(request, log.events(viewer), *log.order)
+    context = {
+        "workspace": workspace,
+        "page": page,
+        "changes": as_changes(name_peers(viewer, page.items)),
+        "kind": ",".join(kinds),
+        "kind_filters": {label: ",".join(group) for label, group in KIND_FILTERS.items()},
+    }
+    return render(request, "inventory/history.html", context)

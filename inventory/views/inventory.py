@@ -1,0 +1,34 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from inventory.contents import break_down, in_module, outputs_of, spans_of
+from inventory.search.query import parse
+from inventory.views.access import requested_version, visible_workspace
+from tfcore.diff import listing
+from web.paging import capped_count, paginate
+
+
+def inventory(request: HttpRequest, workspace_id: int) -> HttpResponse:
+    workspace = visible_workspace(request, workspace_id)
+    version = requested_version(request, workspace)
+    everything = spans_of(workspace, version)
+    spans = everything.filter(parse(request.GET.get("q", "")).condition)
+    spans = spans.filter(
+        **{name: value for name in ("type", "provider") if (value := request.GET.get(name))}
+    )
+    if module := request.GET.get("module", ""):
+        spans = spans.filter(in_module(module))
+    is_past = (version.seq if version else 0) != workspace.read_seq
+    outputs = outputs_of(version)
+    context = {
+        "workspace": workspace,
+        "version": version,
+        "is_past": is_past,
+        "past_seq": version.seq if version and is_past else None,
+        "breakdown": break_down(everything),
+        "module": module,
+        "page": paginate(request, spans, "module", "address", "deposed"),
+        "total": capped_count(spans),
+        "outputs": listing({name: output.value for name, output in outputs.items()}),
+    }
+    return render(request, "inventory/inventory.html", context)

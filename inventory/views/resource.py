@@ -1,0 +1,64 @@
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from accounts.viewer import viewer_of
+from inventory.contents import spans_of
+from inventory.history.life import last_set, life_of
+from inventory.history.log import name_peers
+from inventory.models import HEAD, Event, Span, Version, Workspace
+from inventory.views.access import requested_version, visible_workspace
+from tfcore.diff import listing
+from tfcore.history import QUIET_KINDS
+from tfcore.values import is_empty
+from web.paging import paginate_list
+
+
+def resource(request: HttpRequest, workspace_id: int) -> HttpResponse:
+    """An address as it was at a version. If it was empty then, the last object that it had held."""
+    viewer, workspace = viewer_of(request), visible_workspace(request, workspace_id)
+    span = _find(request, workspace, requested_version(request, workspace))
+    life = life_of(viewer, span.object_key) if span.managed else []
+    holders = (
+        Span.objects.visible(viewer).current().filter(object_key=span.object_key, managed=True)
+    )
+    timeline = paginate_list(
+        request, [event for event in life if event.kind not in QUIET_KINDS], 40
+    )
+    name_peers(viewer, timeline.items)
+    context = {
+        "workspace": workspace,
+        "span": span,
+        "body": span.body.content,
+        "is_current": span.upto == HEAD,
+        "holders": list(holders.exclude(pk=span.pk).select_related("workspace")[:10]),
+        "page": timeline,
+        "attributes": _attributes(span, life),
+    }
+    return render(request, "inventory/resource.html", context)
+
+
+def _find(request: HttpRequest, workspace: Workspace, version: Version | None) -> Span:
+    place = {"address": request.GET.get("address", ""), "deposed": request.GET.get("deposed", "")}
+    earlier = Span.objects.filter(workspace=workspace, upto__lt=version.seq if version else 0)
+    for spans in (spans_of(workspace, version), earlier):
+        if span := spans.filter(**place).select_related("body").order_by("-upto").first():
+            return span
+    raise Http404
+
+
+def _attributes(span: Span, life: list[Event]) -> list[dict[str, Any]]:
+    values = {
+        name: value for name, value in span.body.content.attributes.items() if not is_empty(value)
+    }
+    so_far = [
+        event
+        for event in life
+        if event.workspace_id == span.workspace_id and event.seq <= span.upto
+    ]
+    setters = last_set(so_far, values)
+    return [
+        {"lines": listing({name: value}), "event": setters.get(name)}
+        for name, value in values.items()
+    ]
