@@ -1,0 +1,1 @@
+"""Plans, their findings, and the drift and replacements that they report."""

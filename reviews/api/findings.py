@@ -1,0 +1,9 @@
+from pydantic import BaseModel
+
+
+class FindingOut(BaseModel):
+    rule: str
+    severity: str
+    address: str
+    message: str
+    fix: str

@@ -1,0 +1,82 @@
+"""Which version a plan was made against. Clocks play no part."""
+
+from typing import NamedTuple
+
+from inventory.bulk import chunks, tuples
+from inventory.models import Span, Version, Workspace
+from tfcore.identity import is_generated
+from tfcore.plan import Change, Plan
+
+_LOOK_BACK = 20
+
+
+class Base(NamedTuple):
+    # None is before the first version.
+    version: Version | None
+    matches: bool = True
+
+
+def find_base(
+    workspace: Workspace, plan: Plan, serial: int | None = None, lineage: str = ""
+) -> Base:
+    versions = workspace.versions.order_by("-seq")
+    head, read = versions.first(), versions.filter(status=Version.Status.READ)
+    if head and head.status != Version.Status.READ:
+        return Base(head)  # There is nothing to compare with.
+    same_content = read.filter(digest=plan.prior_digest)
+    if lineage:
+        # A forced push can repeat a serial, so content decides between those that share one.
+        named = {"serial": serial, "lineage": lineage}
+        version = same_content.filter(**named).first() or read.filter(**named).first()
+    else:
+        version = same_content.first()
+        if not version and not plan.prior_count:
+            return Base(None)
+        version = version or _best_fit(list(read[:_LOOK_BACK]), plan)
+    return Base(version) if version else Base(head, matches=False)
+
+
+def _best_fit(versions: list[Version], plan: Plan) -> Version | None:
+    """A provider upgrade reshapes the prior state, so compare only the objects that change."""
+    if not versions:
+        return None
+    changes = [change for change in plan.changes if change.mode == "managed" and not change.deposed]
+    spans = Span.objects.filter(
+        workspace=versions[0].workspace_id, upto__gte=versions[-1].seq, deposed=""
+    )
+    found = [
+        row
+        for addresses in chunks({change.previous_address or change.address for change in changes})
+        for row in tuples(
+            spans.filter(address__in=addresses),
+            "address",
+            "after",
+            "upto",
+            "object_id",
+            "value_mac",
+        )
+    ]
+    # The count of a version leaves out deposed objects.
+    deposed = sum(bool(change.deposed) for change in plan.changes)
+    scored = []
+    for version in versions:
+        held = {
+            address: rest for address, after, upto, *rest in found if after < version.seq <= upto
+        }
+        fits = [
+            _fit(change, held.get(change.previous_address or change.address)) for change in changes
+        ]
+        if None not in fits and version.resource_count == plan.prior_count - deposed:
+            scored.append((sum(filter(None, fits)), version.seq, version))
+    return max(scored)[2] if scored else None
+
+
+def _fit(change: Change, held: list[str | int] | None) -> int | None:
+    """None if the change cannot start from this; 1 if even the values agree."""
+    if held is None or change.stored_mac is None:
+        return 0 if held is None and change.stored_mac is None else None
+    object_id, value_mac = held
+    identity = change.identity
+    if is_generated(str(object_id)) and is_generated(identity.id) and object_id != identity.id:
+        return None
+    return int(value_mac == change.stored_mac)

@@ -1,0 +1,24 @@
+from django.db import models
+
+from inventory.models import Location
+from reviews.models.plans import Plan
+
+
+class Inbox(Location):
+    """A prefix or folder where CI drops plans, each with a manifest."""
+
+    class Meta:
+        verbose_name_plural = "inboxes"
+
+
+class Pulled(models.Model):
+    """A manifest that has been dealt with. It is read again only if it, or its plan, changes."""
+
+    inbox = models.ForeignKey(Inbox, models.CASCADE, related_name="pulled")
+    key = models.TextField()
+    mark = models.CharField(max_length=400)
+    plan = models.ForeignKey(Plan, models.SET_NULL, null=True, related_name="+")
+    error = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.key
