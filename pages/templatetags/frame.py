@@ -1,0 +1,78 @@
+"""The navigation around every page, and around a workspace's pages."""
+
+from typing import Any, NamedTuple
+
+from django import template
+from django.urls import reverse
+
+from accounts.viewer import viewer_of
+from inventory.models import Workspace
+from pages.totals import totals
+
+register = template.Library()
+
+
+class Link(NamedTuple):
+    label: str
+    url: str
+    icon: str = ""
+    number: int = 0
+
+
+def _link(label: str, name: str, icon: str, number: int = 0) -> Link:
+    return Link(label, reverse(name), icon, number)
+
+
+@register.inclusion_tag("pages/sidebar.html", takes_context=True)
+def sidebar(context: template.RequestContext) -> dict[str, Any]:
+    request = context.request
+    viewer = viewer_of(request)
+    counts = totals(viewer)
+    groups = {
+        "": [
+            _link("Overview", "overview", "overview"),
+            _link("Plans", "plans", "plan", counts["waiting"]),
+            _link("Drift", "drift", "drift", counts["drifted"]),
+            _link("Replacements", "replacements", "replace", counts["replacements"]),
+            _link("History", "history", "history"),
+        ],
+        "Settings": [_link("API", "api:openapi-view", "code")],
+    }
+    if viewer.is_admin:
+        groups["Settings"][:0] = [
+            _link("Sources", "sources", "source"),
+            _link("Tokens", "tokens", "key"),
+            _link("Status", "status", "status"),
+        ]
+    urls = [link.url for links in groups.values() for link in links]
+    current = max((url for url in urls if request.path.startswith(url)), key=len)
+    return {
+        "groups": groups,
+        "current": current if current != "/" or request.path == "/" else "",
+        "viewer": viewer,
+    }
+
+
+@register.inclusion_tag("pages/workspace_frame.html", takes_context=True)
+def workspace_frame(
+    context: template.RequestContext, workspace: Workspace, tab: str
+) -> dict[str, Any]:
+    viewer = viewer_of(context.request)
+    counts = totals(viewer, workspace)
+    tabs = {
+        "inventory": ("Inventory", workspace.resource_count),
+        "plans": ("Plans", counts["waiting"]),
+        "drift": ("Drift", counts["drifted"]),
+        "replacements": ("Replacements", counts["replacements"]),
+        "history": ("History", 0),
+        "versions": ("Versions", workspace.version_count),
+    }
+    return {
+        "workspace": workspace,
+        "tabs": [
+            Link(label, reverse(name, args=[workspace.pk]), number=n)
+            for name, (label, n) in tabs.items()
+        ],
+        "current": reverse(tab, args=[workspace.pk]),
+        "csrf_token": context.get("csrf_token"),
+    }

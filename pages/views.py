@@ -1,0 +1,79 @@
+from typing import Any
+
+from django.db.models import Count, Q, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from accounts.viewer import Right, Viewer, viewer_of
+from inventory.models import Source, Workspace
+from inventory.sources import nothing_found
+from jobs.models import Job
+from pages.activity import sparklines
+from pages.totals import totals
+from reviews.models import Inbox, Plan, Pulled
+from web.paging import paginate
+
+_MOST_SHOWN = 6
+
+
+def overview(request: HttpRequest) -> HttpResponse:
+    viewer = viewer_of(request)
+    visible = Workspace.objects.visible(viewer)
+    show_deleted = "deleted" in request.GET
+    workspaces = visible.filter(
+        deleted=show_deleted, name__icontains=request.GET.get("name", "").strip()
+    )
+    page = paginate(request, workspaces.select_related("standing"), "name", "id")
+    lines = sparklines(page.items)
+    waiting = (
+        Plan.objects.visible(viewer).filter(status=Plan.Status.PENDING).select_related("workspace")
+    )
+    context = {
+        "page": page,
+        "rows": [(workspace, lines[workspace.pk]) for workspace in page.items],
+        "show_deleted": show_deleted,
+        "totals": totals(viewer),
+        "waiting": waiting.order_by("-pk")[:_MOST_SHOWN],
+        "unreadable": visible.exclude(error="").order_by("name")[:_MOST_SHOWN],
+        "source_problems": _source_problems() if viewer.is_admin else [],
+    }
+    return render(request, "pages/overview.html", context | _progress(viewer))
+
+
+def progress(request: HttpRequest) -> HttpResponse:
+    context = _progress(viewer_of(request))
+    if not context["syncing"]:
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    return render(request, "pages/progress.html", context)
+
+
+def _progress(viewer: Viewer) -> dict[str, Any]:
+    estate = Workspace.objects.visible(viewer).aggregate(
+        workspaces=Count("pk", filter=Q(deleted=False)),
+        deleted_states=Count("pk", filter=Q(deleted=True)),
+        errors=Count("pk", filter=~Q(error="")),
+        resources=Sum("resource_count", default=0),
+        versions=Sum("version_count", default=0),
+        pending=Sum("pending_count", default=0),
+    )
+    estate["read"] = max(0, estate["versions"] - estate["pending"])
+    listing = Source.objects.filter(polled_at=None, error="").exists()
+    return {"estate": estate, "listing": listing, "syncing": listing or estate["pending"] > 0}
+
+
+def _source_problems() -> list[tuple[Source, str]]:
+    empty = Q(workspaces=None, polled_at__isnull=False)
+    sources = Source.objects.filter(~Q(error="") | empty).distinct()
+    return [(source, source.error or nothing_found(source)) for source in sources]
+
+
+def status(request: HttpRequest) -> HttpResponse:
+    viewer_of(request).require(Right.ADMINISTER)
+    context = {
+        "sources": Source.objects.order_by("url"),
+        "inboxes": Inbox.objects.order_by("url"),
+        "refused": Pulled.objects.exclude(error="").order_by("-pk")[:50],
+        "queue": Job.objects.values("kind").annotate(jobs=Count("pk")).order_by("kind"),
+        "failures": Job.objects.exclude(error="").order_by("-attempts")[:50],
+    }
+    return render(request, "pages/status.html", context)

@@ -1,0 +1,1 @@
+"""The `tfportal` command. Its pipeline subcommands load no Django, Celery or boto3."""

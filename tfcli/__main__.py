@@ -1,0 +1,3 @@
+from tfcli.main import main
+
+main(prog_name="tfportal")

@@ -1,0 +1,34 @@
+from importlib import import_module
+
+import click
+
+# Each is loaded only when it is run, so that a pipeline pays for none of the others.
+_COMMANDS = {
+    "serve": "tfcli.server.serve:serve",
+    "demo": "tfcli.server.serve:demo",
+    "sync": "tfcli.server.sync:sync",
+    "source": "tfcli.server.locations:source",
+    "inbox": "tfcli.server.locations:inbox",
+    "token": "tfcli.server.people:token",
+    "user": "tfcli.server.people:user",
+    "review": "tfcli.review:review",
+    "submit": "tfcli.submit:submit",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, _, name = _COMMANDS[cmd_name].partition(":")
+        command: click.Command = getattr(import_module(module), name)
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="tfportal")
+def main() -> None:
+    """A dashboard for Terraform and OpenTofu states and plans. It only ever reads them."""

@@ -1,0 +1,101 @@
+"""A review as coloured text."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+import click
+
+from tfcore import diff
+from tfcore.plan import Action, Change, Plan
+from tfcore.plan.summary import worst_first
+from tfcore.plan.verdict import counted, verdict
+from tfcore.rules import Finding
+from tfcore.values import shown
+
+_SIGN_COLOURS = {diff.ADDED: "green", diff.REMOVED: "red", diff.CHANGED: "yellow"}
+_EFFECT_COLOURS = {
+    "delete": "red",
+    "replace": "red",
+    "create": "green",
+    "update": "yellow",
+    "forget": "yellow",
+}
+_SEVERITY_COLOURS = {"critical": "red", "high": "red", "medium": "yellow"}
+# Text from a plan must not move the cursor, or start a line that a CI runner takes for a command.
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
+    plain = _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", shown(text))
+    plain = plain.replace("##[", "## [").replace("##vso[", "## vso[")
+    if plain.lstrip().startswith("::"):
+        plain = plain.replace("::", "\\::", 1)
+    return (
+        click.style(plain, fg=colour, bold=bold or None, dim=dim or None)
+        if colour or bold or dim
+        else plain
+    )
+
+
+def show(lines: Iterable[str]) -> None:
+    click.echo("\n".join(lines), color=False if os.environ.get("NO_COLOR") else None)
+
+
+def plan_text(plan: Plan, findings: list[Finding]) -> Iterator[str]:
+    counts = plan.counts
+    yield paint(f"{verdict(plan)}.", bold=True)
+    yield paint(
+        f"{counts.add} to add, {counts.change} to change, {counts.destroy} to destroy.", dim=True
+    )
+    for finding in findings:
+        yield ""
+        colour = _SEVERITY_COLOURS.get(finding.severity)
+        yield f"{paint(finding.severity.upper(), colour, bold=True)} {paint(finding.message)}"
+        yield from (paint(f"  {line}", dim=True) for line in finding.fix.splitlines())
+    for change in worst_first(plan.changes, findings):
+        yield from ("", _heading(change))
+        if change.action in (Action.CREATE, Action.UPDATE, Action.REPLACE, Action.UNKNOWN):
+            yield from _lines(diff.of_change(change))
+    if plan.outputs:
+        yield from ("", paint("Outputs", bold=True), *_lines(diff.of_outputs(plan.outputs)))
+    for drift in plan.drifted:
+        what = "deleted" if drift.deleted else "changed"
+        yield from ("", paint(f"{drift.address} was {what} outside Terraform", "yellow"))
+        yield from _lines(diff.of_drift(drift.type, drift.real))
+
+
+def _heading(change: Change) -> str:
+    notes = (
+        change.deposed and f"deposed {change.deposed}",
+        change.action is Action.UNKNOWN and f"Terraform calls this {', '.join(change.steps)}",
+        change.previous_address and f"moved from {change.previous_address}",
+        change.imports and f"imported {change.import_id}".strip(),
+        change.because and f"because {change.because}",
+    )
+    said = "; ".join(note for note in notes if note)
+    heading = paint(
+        f"{change.effect} {change.address}", _EFFECT_COLOURS.get(change.effect, "cyan"), bold=True
+    )
+    return f"{heading} {paint(f'({said})', dim=True)}" if said else heading
+
+
+def _lines(lines: list[diff.Line]) -> Iterator[str]:
+    for unchanged, run in diff.folded(lines):
+        if unchanged:
+            yield paint(
+                f"{'  ' * run[0].depth}    # {counted(len(run), 'unchanged line')}", dim=True
+            )
+        for line in () if unchanged else run:
+            value = f"{line.old} -> {line.value}" if line.old else line.value
+            sign = " " if line.closes else line.sign
+            text = paint(
+                f"{'  ' * line.depth}  {sign} {line.key}{' = ' * bool(line.key)}{value}",
+                _SIGN_COLOURS[line.sign],
+            )
+            note = paint(f" # {line.note}", dim=True) if line.note else ""
+            yield (
+                text
+                + note
+                + (paint(" # forces replacement", "red", bold=True) if line.forces else "")
+            )

@@ -1,0 +1,24 @@
+"""The Celery app, for `celery -A tfportal`. Its tasks are in jobs/tasks.py."""
+
+import os
+
+from celery import Celery, signals
+from django.core.exceptions import ImproperlyConfigured
+
+from tfportal.startup import start
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tfportal.settings")
+
+app = Celery("tfportal")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.autodiscover_tasks(["jobs"])
+app.set_default()
+
+
+@signals.worker_init.connect
+def _start(**_: object) -> None:
+    try:
+        start()
+    except ImproperlyConfigured as error:
+        # Celery would log any other exception, and carry on.
+        raise SystemExit(str(error)) from None

@@ -1,0 +1,1 @@
+"""The demo estate: recorded scenarios, fed through the real pipeline."""

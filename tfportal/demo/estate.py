@@ -1,0 +1,84 @@
+import os
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from django.utils import timezone
+
+from accounts.models import Role
+from accounts.viewer import EVERYWHERE, Viewer
+from inventory.models import Source, Version
+from inventory.sources import add_location
+from inventory.sync import foreground, listing
+from reviews.models import Plan
+from reviews.submitting import Submission, submit
+from tfcore.documents import Values, decode
+
+RECORDINGS = Path(__file__).parent / "recordings"
+PIPELINE = Viewer("pipeline", ((Role.CI, EVERYWHERE),))
+
+# How many days ago each story began, and the plan at which it stops so as to be still open.
+_STORIES = {
+    "efs-orphan": (190, ""),
+    "surgery": (75, ""),
+    "replacement": (28, "p14"),
+    "secrets": (21, ""),
+    "partial-apply": (12, ""),
+    "drift": (6, "p5"),
+    "sandbox-tofu": (4, ""),
+}
+_TIME_FIELD = re.compile(rb'("(?:timestamp|Created)":\s*")[^"]+')
+_BETWEEN_STEPS = timedelta(minutes=4)
+
+
+def build(folder: Path) -> None:
+    """`folder` stands in for the bucket."""
+    folder.mkdir()
+    source = add_location(Source, str(folder))
+    events = [dated for name, story in _STORIES.items() for dated in _dated(name, *story)]
+    for when, event in sorted(events, key=lambda dated: dated[0]):
+        content = b""
+        if "file" in event:
+            content = _TIME_FIELD.sub(
+                rb"\g<1>" + when.isoformat().encode(), event["file"].read_bytes()
+            )
+        if event["kind"] == "plan":
+            _send_plan(source, event, content, when)
+        elif event["kind"] in ("state", "lock", "delete-marker"):
+            _write(source, folder / event["key"], content, when)
+
+
+def _dated(name: str, days: int, stop: str) -> Iterator[tuple[datetime, Values]]:
+    """Plans and notes are spread over the story's days; what they wrote follows within minutes."""
+    timeline = decode((RECORDINGS / name / "timeline.json").read_bytes())["events"]
+    last = [n for n, event in enumerate(timeline, 1) if event.get("id") == stop]
+    events = timeline[: last[0]] if last else timeline
+    turns = sum(event["kind"] in ("plan", "note") for event in events)
+    when = timezone.now() - timedelta(days=days, hours=3)
+    for event in events:
+        when += (
+            timedelta(days=days) / turns if event["kind"] in ("plan", "note") else _BETWEEN_STEPS
+        )
+        yield when, event | ({"file": RECORDINGS / name / event["file"]} if "file" in event else {})
+
+
+def _write(source: Source, path: Path, content: bytes, when: datetime) -> None:
+    if content:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        os.utime(path, (when.timestamp(), when.timestamp()))
+    else:
+        path.unlink()
+    listing.poll(source)
+    # A folder keeps no time for a deletion.
+    Version.objects.filter(deleted=True, status=Version.Status.PENDING).update(modified=when)
+    list(foreground.read_all([source]))
+
+
+def _send_plan(source: Source, event: Values, content: bytes, when: datetime) -> None:
+    details = {name: event[name] for name in ("commit", "purpose", "exit_code", "title")}
+    plan, _ = submit(
+        PIPELINE, Submission(workspace=f"{source.url}/{event['key']}", **details), content
+    )
+    Plan.objects.filter(pk=plan.pk).update(received_at=when)

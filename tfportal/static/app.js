@@ -1,0 +1,50 @@
+"use strict";
+
+function copyText(button) {
+  navigator.clipboard.writeText(button.dataset.copy).then(() => {
+    button.classList.add("copied");
+    setTimeout(() => button.classList.remove("copied"), 1200);
+  });
+}
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("[data-copy]");
+  if (button) {
+    event.preventDefault(); // Inside a <summary>, a click would also fold it.
+    copyText(button);
+  }
+});
+
+document.addEventListener("change", (event) => {
+  if (event.target.matches("select, [type=checkbox], [type=date]")) {
+    event.target.closest("form[data-submit-on-change]")?.requestSubmit();
+  }
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+// Empty filters would only lengthen an address that gets pasted into a chat.
+document.addEventListener("formdata", (event) => {
+  if (event.target.method !== "get") return;
+  for (const [name, value] of [...event.formData]) {
+    if (value === "") event.formData.delete(name);
+  }
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "/" && !event.target.matches("input, textarea, select")) {
+    event.preventDefault();
+    document.getElementById("search")?.select();
+  }
+});
+
+for (const name of ["htmx:responseError", "htmx:sendError"]) {
+  document.addEventListener(name, (event) => {
+    const placeholder = event.detail.elt.querySelector(".loading");
+    if (placeholder) placeholder.textContent = "This could not be loaded. Reload the page to try again.";
+  });
+}

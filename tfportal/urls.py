@@ -1,0 +1,17 @@
+from django.contrib.auth.decorators import login_not_required
+from django.urls import include, path
+
+from tfportal.api import api
+
+api_urls, app_name, namespace = api.urls
+for route in api_urls:
+    if route.callback:
+        login_not_required(route.callback)  # The API asks for a token instead.
+
+urlpatterns = [
+    path("api/v1/", (api_urls, app_name, namespace)),
+    path("", include("pages.urls")),
+    path("", include("reviews.urls")),
+    path("", include("inventory.urls")),
+    path("", include("accounts.urls")),
+]
