@@ -1,0 +1,43 @@
+import os
+
+import pytest
+
+from tests import servers
+from tests.drivers import Api, Bucket, s3_client, signed_in
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"No test may skip in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def aws():
+    """The address of a mock of AWS, which boto3 and child processes use from now on."""
+    with servers.moto() as server:
+        os.environ["AWS_ENDPOINT_URL"] = server.url
+        yield server.url
+
+
+@pytest.fixture(scope="session")
+def s3(aws):
+    return s3_client(aws)
+
+
+@pytest.fixture
+def bucket(s3):
+    return Bucket(s3)
+
+
+@pytest.fixture
+def api(db):
+    return Api()
+
+
+@pytest.fixture
+def admin(db):
+    """A browser without JavaScript, signed in as an administrator."""
+    return signed_in()
