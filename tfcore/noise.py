@@ -32,8 +32,8 @@ def noise_in(resource_type: str, name: str, before: Values, after: Values) -> st
 def _fills_in_defaults(old: Json, new: Json) -> bool:
     """Whether the two differ only where one is null and the other false or zero."""
     if isinstance(old, dict) and isinstance(new, dict):
-        return all(
-            _fills_in_defaults(old.get(key), new.get(key)) for key in old.keys() | new.keys()
+        return old.keys() == new.keys() and all(
+            _fills_in_defaults(old[key], new[key]) for key in old
         )
     if isinstance(old, list) and isinstance(new, list):
         return len(old) == len(new) and all(map(_fills_in_defaults, old, new))

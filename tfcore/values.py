@@ -87,15 +87,16 @@ def equivalent(one: Json, other: Json, *, ordered: bool = True) -> bool:
     return bool(one == other or _meaning(one, ordered) == _meaning(other, ordered))
 
 
-def _meaning(value: Json, ordered: bool) -> Json:
+def _meaning(value: Json, ordered: bool, *, is_block: bool = False) -> Json:
     if isinstance(value, str) and (document := embedded_json(value)) is not None:
         is_policy = isinstance(document, dict) and "Statement" in document
         return _policy(document) if is_policy else _meaning(document, ordered)
     if isinstance(value, dict):
         children = {key: _meaning(child, ordered) for key, child in value.items()}
-        return {key: child for key, child in children.items() if child is not None} or None
+        blank = {} if is_block else {key: "" for key, child in value.items() if child == ""}
+        return {key: child for key, child in children.items() if child is not None} | blank or None
     if isinstance(value, list):
-        items = [_meaning(item, ordered) for item in value]
+        items = [_meaning(item, ordered, is_block=True) for item in value]
         return (items if ordered else sorted(items, key=encode)) or None
     # Old states hold every scalar as a string.
     if isinstance(value, bool):

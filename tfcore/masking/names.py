@@ -42,6 +42,7 @@ _DESCRIBING = _words(
     "size count days hours minutes seconds age date time at expiry expiration validity units "
     "status state region prefix suffix pattern usage spec scope scopes user username email issuer "
     "audience description namespace provider required rotation identifier fingerprint link "
+    "sub aud iss amr tenant "
     "header location stage stages host port engine kind role alias expression lifetime timeout"
 )
 _NO_SECRET = re.compile(

@@ -152,7 +152,7 @@ class _Siblings:
 
 
 def _among(item: Json, items: list[Json]) -> bool:
-    return any(equivalent(item, other, ordered=False) for other in items)
+    return any(equivalent([item], [other], ordered=False) for other in items)
 
 
 def _is_managed(item: Json, attribute: str, siblings: list[Values]) -> bool:

@@ -173,8 +173,6 @@ _MISTAKES = (
 def split(data: bytes) -> File:
     try:
         file = _decode(data)
-    except msgspec.ValidationError:
-        raise
     except msgspec.DecodeError as error:
         _name_the_mistake(data, error)
         raise
