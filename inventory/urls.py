@@ -1,15 +1,26 @@
 from collections.abc import Callable
 
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from django.urls import URLPattern, path
 
-from inventory.views import history, inventory, resource, search, sources, versions
+from inventory.views import (
+    by_hand,
+    compare,
+    history,
+    inventory,
+    orphans,
+    report,
+    resource,
+    search,
+    sources,
+    versions,
+)
 
 WORKSPACE = "workspaces/<int:workspace_id>/"
 
 
 def estate_and_workspace(
-    route: str, view: Callable[..., HttpResponse], name: str
+    route: str, view: Callable[..., HttpResponseBase], name: str
 ) -> list[URLPattern]:
     """One view under one name, for all workspaces and for one."""
     return [path(route, view, name=name), path(WORKSPACE + route, view, name=name)]
@@ -24,6 +35,13 @@ urlpatterns = [
     path(f"{WORKSPACE}versions/compare/", versions.compare, name="compare-versions"),
     path(f"{WORKSPACE}difference/", versions.difference, name="difference"),
     *estate_and_workspace("history/", history.history, "history"),
+    path(f"{WORKSPACE}compare/", compare.compare_workspaces, name="compare"),
+    *estate_and_workspace("orphans/", orphans.orphan_list, "orphans"),
+    path("orphans/<int:orphan_id>/", orphans.orphan_detail, name="orphan"),
+    *estate_and_workspace("managed-twice/", by_hand.duplicate_list, "duplicates"),
+    path("by-hand/", by_hand.by_hand, name="by-hand"),
+    path("locks/", by_hand.lock_list, name="locks"),
+    path("report/", report.report, name="report"),
     path("search/", search.search, name="search"),
     path("settings/sources/", sources.source_list, name="sources"),
     path("settings/sources/new/", sources.edit_source, name="add-source"),

@@ -1,10 +1,11 @@
 """The counts that navigation shows."""
 
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
+from django.utils import timezone
 
 from accounts.viewer import Viewer
 from inventory.history.orphans import open_orphans
-from inventory.models import Workspace
+from inventory.models import Duplicate, Lock, Workspace
 from reviews.models import Standing
 from web.paging import capped_count
 
@@ -15,4 +16,14 @@ def totals(viewer: Viewer, workspace: Workspace | None = None) -> dict[str, int]
     standings = Standing.objects.visible(viewer, workspace)
     sums = standings.aggregate(**{f"all_{name}": Sum(name, default=0) for name in _COUNTS})
     found = {name: sums[f"all_{name}"] for name in _COUNTS}
-    return found | {"orphans": capped_count(open_orphans(viewer, workspace))}
+    return found | {
+        "orphans": capped_count(open_orphans(viewer, workspace)),
+        "duplicates": capped_count(Duplicate.objects.visible(viewer, workspace)),
+        "stuck_locks": stuck_locks(viewer, workspace).count(),
+    }
+
+
+def stuck_locks(viewer: Viewer, workspace: Workspace | None = None) -> QuerySet[Lock]:
+    return Lock.objects.visible(viewer, workspace).filter(
+        since__lt=timezone.now() - Lock.STUCK_AFTER
+    )

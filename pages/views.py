@@ -9,7 +9,7 @@ from inventory.models import Source, Workspace
 from inventory.sources import nothing_found
 from jobs.models import Job
 from pages.activity import sparklines
-from pages.totals import totals
+from pages.totals import stuck_locks, totals
 from reviews.models import Inbox, Plan, Pulled
 from web.paging import paginate
 
@@ -34,6 +34,9 @@ def overview(request: HttpRequest) -> HttpResponse:
         "show_deleted": show_deleted,
         "totals": totals(viewer),
         "waiting": waiting.order_by("-pk")[:_MOST_SHOWN],
+        "stuck_locks": stuck_locks(viewer)
+        .select_related("workspace")
+        .order_by("since")[:_MOST_SHOWN],
         "unreadable": visible.exclude(error="").order_by("name")[:_MOST_SHOWN],
         "source_problems": _source_problems() if viewer.is_admin else [],
     }

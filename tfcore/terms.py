@@ -3,6 +3,7 @@
 import re
 
 from tfcore.documents import Json, Values
+from tfcore.remote_state import state_read_by
 from tfcore.values import FINGERPRINT_START
 
 MAX_LENGTH = 200
@@ -43,6 +44,8 @@ def terms_of(values: Values) -> dict[str, bool]:
             own.append(value)
         else:
             _gather(value, found)
+    if state := state_read_by(values):
+        found.append(state)
     terms = {normalise(text): False for text in found if FINGERPRINT_START not in text}
     return terms | {normalise(text): True for text in own if text and FINGERPRINT_START not in text}
 

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from django.http import StreamingHttpResponse
+
 from tfcore.values import shown
 
 # A formula; or what would be read as a number or a date, and lose zeros, digits or its spelling.
@@ -34,3 +36,16 @@ def csv_lines(header: Iterable[str], rows: Iterable[Iterable[object]]) -> Iterat
             buffer.seek(0)
             buffer.truncate()
     yield buffer.getvalue()
+
+
+def csv_download(
+    name: str, header: Iterable[str], rows: Iterable[Iterable[object]]
+) -> StreamingHttpResponse:
+    return download(f"{name}.csv", csv_lines(header, rows))
+
+
+def download(filename: str, chunks: Iterator[str]) -> StreamingHttpResponse:
+    kind = "text/csv; charset=utf-8" if filename.endswith(".csv") else "application/json"
+    return StreamingHttpResponse(
+        chunks, kind, headers={"Content-Disposition": f'attachment; filename="{filename}"'}
+    )

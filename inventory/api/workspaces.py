@@ -1,23 +1,19 @@
-from datetime import date, datetime
-from typing import Annotated, Any
+from datetime import datetime
+from typing import Any
 
 from django.db.models import Q
 from django.http import HttpRequest
-from ninja import Query, Router
+from ninja import Router
 from pydantic import BaseModel
 
 from accounts.viewer import viewer_of
-from inventory.history.log import Log
-from inventory.history.orphans import open_orphans
 from inventory.lookup import find_workspace, optional_workspace
-from inventory.models import Event, Orphan, Span, Version, Workspace
-from inventory.search.query import parse
-from inventory.search.results import matching, ranked
-from web.api import AnyJson, Limit, Listing, listing
+from inventory.models import Lock, Version, Workspace
+from web.api import Limit, Listing, listing
 from web.links import absolute
 from web.paging import paginate
 
-router = Router(tags=["inventory"])
+router = Router(tags=["workspaces"])
 
 
 class WorkspaceOut(BaseModel):
@@ -44,55 +40,18 @@ class VersionOut(BaseModel):
     serial: int | None
     lineage: str
     resource_count: int
+    marks: list[str]
     error: str | None
 
 
-class ResourceOut(BaseModel):
+class LockOut(BaseModel):
     workspace: int
-    workspace_name: str
-    address: str
-    mode: str
-    type: str
-    module: str
-    provider: str
-    object_id: str | None
-    deposed: str | None
-    tainted: bool
-    until: datetime | None
-    attributes: AnyJson
-
-
-class EventOut(BaseModel):
-    workspace: int
-    version: int
-    at: datetime
-    address: str
-    type: str
-    object_id: str | None
-    deposed: str | None
     kind: str
-    previous_address: str | None
-    attributes: list[str]
-    note: str
-    evidence: str
-    plan: int | None
-    commit: str | None
-    author: str | None
-    approver: str | None
-    sender: str | None
-
-
-class OrphanOut(BaseModel):
-    id: int
-    workspace: int
-    address: str
-    type: str
-    object_id: str
-    status: str
-    reason: str
+    lock_id: str
+    holder: str
+    operation: str
     since: datetime
-    version: int
-    plan: int | None
+    stuck: bool
 
 
 @router.get("/workspaces", response=Listing[WorkspaceOut])
@@ -121,87 +80,23 @@ def list_versions(request: HttpRequest, workspace: str, limit: Limit = 100) -> A
 
 
 def _version(version: Version) -> VersionOut:
-    return VersionOut.model_validate(vars(version) | {"error": version.error or None})
-
-
-@router.get("/resources", response=Listing[ResourceOut])
-def list_resources(
-    request: HttpRequest, workspace: str = "", q: str = "", past: bool = False, limit: Limit = 100
-) -> Any:
-    """Current instances, masked. `q` is a search, which puts the owner of an id first."""
-    viewer = viewer_of(request)
-    query = parse(q)
-    spans, order = ranked(
-        matching(viewer, query, optional_workspace(viewer, workspace), past=past), query
-    )
-    return listing(request, paginate(request, spans, *order, size=limit), _resource)
-
-
-def _resource(span: Span) -> ResourceOut:
-    return ResourceOut(
-        workspace=span.workspace_id,
-        address=span.address,
-        mode="managed" if span.managed else "data",
-        type=span.type,
-        module=span.module,
-        provider=span.provider,
-        object_id=span.object_id or None,
-        deposed=span.deposed or None,
-        tainted=span.tainted,
-        until=getattr(span, "until", None),
-        workspace_name=span.workspace.name,
-        attributes=span.body.content.attributes,
+    return VersionOut.model_validate(
+        vars(version) | {"error": version.error or None, "marks": version.marks.split()}
     )
 
 
-@router.get("/events", response=Listing[EventOut])
-def list_events(
-    request: HttpRequest,
-    workspace: str = "",
-    workspaces: str = "",
-    type: str = "",
-    since: date | None = None,
-    until: date | None = None,
-    kind: Annotated[list[str] | None, Query()] = None,
-    limit: Limit = 100,
-) -> Any:
-    """Newest first. `refreshed` and `reshaped` are left out unless `kind` asks for them."""
+@router.get("/locks", response=Listing[LockOut])
+def list_locks(request: HttpRequest, workspace: str = "", limit: Limit = 100) -> Any:
+    """As the last poll saw them. One that is held for over an hour is `stuck`."""
     viewer = viewer_of(request)
-    log = Log(optional_workspace(viewer, workspace), workspaces, kind or (), type, since, until)
-    return listing(request, paginate(request, log.events(viewer), *log.order, size=limit), _event)
-
-
-def _event(event: Event) -> EventOut:
-    people = {
-        name: getattr(event.cause, name, "") or None
-        for name in ("commit", "author", "approver", "sender")
-    }
-    return EventOut(
-        workspace=event.workspace_id,
-        version=event.seq,
-        at=event.at,
-        address=event.address,
-        type=event.type,
-        object_id=event.object_id or None,
-        deposed=event.deposed or None,
-        kind=event.kind,
-        previous_address=event.previous_address or None,
-        attributes=event.attributes.split(),
-        note=event.note,
-        evidence=event.evidence,
-        plan=event.cause_id,
-        **people,
+    page = paginate(
+        request,
+        Lock.objects.visible(viewer, optional_workspace(viewer, workspace)),
+        "id",
+        size=limit,
     )
-
-
-@router.get("/orphans", response=Listing[OrphanOut])
-def list_orphans(request: HttpRequest, workspace: str = "", limit: Limit = 100) -> Any:
-    """Objects that left a state and are managed nowhere, dismissed ones apart."""
-    viewer = viewer_of(request)
-    orphans = open_orphans(viewer, optional_workspace(viewer, workspace))
-    return listing(request, paginate(request, orphans, "id", size=limit), _orphan)
-
-
-def _orphan(orphan: Orphan) -> OrphanOut:
-    related = {"workspace": orphan.workspace_id, "version": orphan.seq, "plan": orphan.cause_id}
-    return OrphanOut.model_validate(vars(orphan) | related)
+    return listing(
+        request,
+        page,
+        lambda lock: vars(lock) | {"workspace": lock.workspace_id, "stuck": lock.is_stuck},
+    )

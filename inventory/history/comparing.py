@@ -1,8 +1,11 @@
-"""What differs between any two versions of a workspace."""
+"""What differs between two versions of a workspace, or between two workspaces."""
+
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from inventory.models import Span, Version
+from inventory.models import Span, Version, Workspace
+from tfcore.counterparts import Counterparts
 from tfcore.history import Held, Observation, observe
 
 
@@ -20,3 +23,28 @@ def between(older: Version, newer: Version) -> list[Observation]:
     come = _held(spans.at(newer.seq).filter(after__gte=older.seq))
     found = observe(gone, come, same_lineage=newer.continues(older))
     return sorted(found, key=lambda seen: seen.subject.place)
+
+
+class Pair(NamedTuple):
+    address: str
+    one: Held | None
+    other: Held | None
+    attributes: list[str]
+
+
+def by_address(one: Workspace, other: Workspace) -> tuple[list[Pair], int]:
+    """The addresses that differ or that only one has, and the number that are alike."""
+    current = Span.objects.current().filter(managed=True, deposed="")
+    left, right = ({h.address: h for h in _held(current.filter(workspace=w))} for w in (one, other))
+    counterparts = Counterparts(one.name, other.name)
+    pairs = []
+    addresses = sorted(left.keys() | right.keys())
+    for address in addresses:
+        mine, theirs = left.get(address), right.get(address)
+        if not (mine and theirs):
+            pairs.append(Pair(address, mine, theirs, []))
+        elif names := counterparts.differences(
+            mine.body.type, mine.body.attributes, theirs.body.attributes
+        ):
+            pairs.append(Pair(address, mine, theirs, names))
+    return pairs, len(addresses) - len(pairs)

@@ -1,6 +1,6 @@
 """Reading events as a list."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -11,6 +11,24 @@ from inventory.models import Event, Workspace
 from tfcore.history import QUIET_KINDS
 from tfcore.patterns import to_regex
 from web.parameters import end_of, start_of
+
+_EXPORTED = {
+    "time": "at",
+    "workspace": "workspace__name",
+    "version": "seq",
+    "kind": "kind",
+    "address": "address",
+    "previous_address": "previous_address",
+    "object_id": "object_id",
+    "attributes": "attributes",
+    "evidence": "evidence",
+    "plan": "cause_id",
+    "commit": "cause__commit",
+    "author": "cause__author",
+    "approver": "cause__approver",
+    "sent_by": "cause__sender",
+}
+COLUMNS = tuple(_EXPORTED)
 
 
 @dataclass
@@ -48,6 +66,15 @@ class Log:
         if self.since:
             events = events.filter(at__gte=start_of(self.since))
         return events.filter(at__lte=end_of(self.until)) if self.until else events
+
+    def rows(self, viewer: Viewer) -> Iterator[tuple[object, ...]]:
+        """For an export, under COLUMNS."""
+        return (
+            self.events(viewer)
+            .order_by(*self.order)
+            .values_list(*_EXPORTED.values())
+            .iterator(2000)
+        )
 
 
 def name_peers(viewer: Viewer, events: list[Event]) -> list[Event]:

@@ -11,7 +11,6 @@ from tfcore.identity import is_logical
 
 Status, Reason = Orphan.Status, Orphan.Reason
 
-OPEN = (Status.CONFIRMED, Status.SUSPECTED)
 _FIELDS = (
     "address",
     "type",
@@ -26,7 +25,7 @@ _FIELDS = (
 
 
 def open_orphans(viewer: Viewer, workspace: Workspace | None = None) -> QuerySet[Orphan]:
-    return Orphan.objects.visible(viewer, workspace).filter(status__in=OPEN)
+    return Orphan.objects.visible(viewer, workspace).filter(status__in=Orphan.OPEN)
 
 
 def unmanaged(events: QuerySet[Event]) -> QuerySet[Event]:

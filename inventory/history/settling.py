@@ -3,10 +3,14 @@
 Each step reads other workspaces and writes only its own, so workers never wait in a circle.
 """
 
-from django.db import transaction
+from collections import defaultdict
 
-from inventory.history import orphans, transfers
-from inventory.models import Workspace
+from django.db import transaction
+from django.db.models import Q
+
+from inventory.bulk import tuples
+from inventory.history import duplicates, marks, orphans, transfers
+from inventory.models import Duplicate, Event, Workspace
 from inventory.signals import history_changed
 from jobs.queue import enqueue
 
@@ -29,7 +33,8 @@ def settle(workspace: Workspace) -> None:
         if locked.unsettled_from is None:
             return
         history_changed.send(Workspace, workspace=locked, since=locked.unsettled_from)
-        shared = transfers.shared_objects(locked, locked.unsettled_from)
+        marks.refresh(locked, locked.unsettled_from)
+        shared = _shared_objects(locked, locked.unsettled_from)
         _relate(locked, shared[locked.pk])
     peers = (shared.keys() | orphans.adopted_from(locked)) - {locked.pk}
     for peer in Workspace.objects.filter(pk__in=peers):
@@ -40,6 +45,23 @@ def settle(workspace: Workspace) -> None:
     Workspace.objects.filter(pk=locked.pk, revision=locked.revision).update(unsettled_from=None)
 
 
+def _shared_objects(workspace: Workspace, since: int) -> dict[int, set[int]]:
+    """By workspace, this one included: the objects on which its new events have a bearing."""
+    new = Event.objects.filter(workspace=workspace, seq__gte=since)
+    own = new.filter(transfers.COMING_OR_GOING | Q(previous_key__isnull=False))
+    shared: dict[int, set[int]] = defaultdict(set)
+    for rows in (
+        Event.objects.filter(object_key__in=own.values("object_key")),
+        Event.objects.filter(peer=workspace),
+        Duplicate.objects.filter(object_key__in=workspace.duplicates.values("object_key")),
+    ):
+        for peer, key in tuples(rows.exclude(workspace=workspace), "workspace_id", "object_key"):
+            shared[peer].add(key)
+            shared[workspace.pk].add(key)
+    return shared
+
+
 def _relate(workspace: Workspace, shared_objects: set[int]) -> None:
     transfers.link(workspace, shared_objects)
+    duplicates.refresh(workspace, shared_objects)
     orphans.refresh(workspace)

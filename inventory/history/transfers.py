@@ -7,11 +7,11 @@ from itertools import permutations
 
 from django.db.models import Q
 
-from inventory.bulk import chunks, tuples, update
+from inventory.bulk import chunks, update
 from inventory.models import Event, Workspace
 from tfcore.history import Kind
 
-_COMING_OR_GOING = Q(seen__in=(Kind.PRESENT, Kind.ADDED, Kind.REPLACED, Kind.REMOVED))
+COMING_OR_GOING = Q(seen__in=(Kind.PRESENT, Kind.ADDED, Kind.REPLACED, Kind.REMOVED))
 
 
 @dataclass
@@ -23,26 +23,12 @@ class _Stay:
     departure: Event | None = None
 
 
-def shared_objects(workspace: Workspace, since: int) -> dict[int, set[int]]:
-    """By workspace, this one included: the objects whose transfers its new events can change."""
-    own = Event.objects.filter(_COMING_OR_GOING, workspace=workspace, seq__gte=since)
-    others = Event.objects.filter(object_key__in=own.values("object_key")).exclude(
-        workspace=workspace
-    )
-    shared: dict[int, set[int]] = defaultdict(set)
-    for events in (others, Event.objects.filter(peer=workspace)):
-        for peer, key in tuples(events, "workspace_id", "object_key"):
-            shared[peer].add(key)
-            shared[workspace.pk].add(key)
-    return shared
-
-
 def link(workspace: Workspace, keys: set[int]) -> None:
     """Mark the locked workspace's side of each transfer of these objects."""
     changed = []
     for chunk in chunks(keys):
         by_object: dict[int, list[Event]] = defaultdict(list)
-        for event in Event.objects.filter(_COMING_OR_GOING, object_key__in=chunk).order_by(
+        for event in Event.objects.filter(COMING_OR_GOING, object_key__in=chunk).order_by(
             "seq", "pk"
         ):
             by_object[event.object_key].append(event)

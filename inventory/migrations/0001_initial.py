@@ -77,6 +77,8 @@ class Migration(migrations.Migration):
                 ('terraform_version', models.CharField(blank=True, max_length=50)),
                 ('changed_at', models.DateTimeField(null=True)),
                 ('error', models.TextField(blank=True)),
+                ('providers', models.JSONField(default=dict)),
+                ('secret_count', models.IntegerField(default=0)),
                 ('unsettled_from', models.IntegerField(null=True)),
                 ('revision', models.BigIntegerField(default=0)),
                 ('plans_since', models.IntegerField(null=True)),
@@ -125,6 +127,16 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Duplicate',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('object_key', models.BigIntegerField(db_index=True)),
+                ('address', models.TextField()),
+                ('object_id', models.TextField()),
+                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='duplicates', to='inventory.workspace')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Cause',
             fields=[
                 ('id', models.BigIntegerField(primary_key=True, serialize=False)),
@@ -157,10 +169,11 @@ class Migration(migrations.Migration):
                 ('resource_count', models.IntegerField(default=0)),
                 ('digest', models.BigIntegerField(null=True)),
                 ('outputs', models.BigIntegerField(null=True)),
+                ('marks', models.TextField(blank=True)),
                 ('workspace', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='versions', to='inventory.workspace')),
             ],
             options={
-                'indexes': [models.Index(fields=['workspace', 'seq'], name='version_in_order'), models.Index(fields=['modified'], name='version_by_time')],
+                'indexes': [models.Index(fields=['workspace', 'seq'], name='version_in_order'), models.Index(condition=models.Q(('marks', ''), _negated=True), fields=['modified'], name='version_marked')],
             },
         ),
         migrations.CreateModel(

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Self
 
 from django.db import models
+from django.urls import reverse
 
 from inventory.models.workspaces import InWorkspace, Workspace
 from tfcore.state import Body
@@ -80,6 +81,12 @@ class Span(models.Model):
 
     def __str__(self) -> str:
         return self.address
+
+    def get_absolute_url(self) -> str:
+        query = {"address": self.address, "deposed": self.deposed, "version": self.past_seq}
+        return reverse(
+            "resource", args=[self.workspace_id], query={k: v for k, v in query.items() if v}
+        )
 
     @property
     def local_address(self) -> str:

@@ -1,6 +1,7 @@
 """What happened to objects. All but rulings is derived from versions and plans."""
 
 from django.db import models
+from django.urls import reverse
 
 from inventory.models.contents import StoredBody
 from inventory.models.workspaces import InWorkspace, Workspace
@@ -128,6 +129,8 @@ class Orphan(models.Model):
         SUSPECTED = "suspected"
         DISMISSED = "dismissed"
 
+    OPEN = (Status.CONFIRMED, Status.SUSPECTED)
+
     class Reason(models.TextChoices):
         FORGOTTEN = "forgotten", "A plan forgot it."
         UNEXPLAINED = (
@@ -159,6 +162,27 @@ class Orphan(models.Model):
         constraints = (
             models.UniqueConstraint(fields=["workspace", "object_key"], name="orphan_once"),
         )
+
+    def __str__(self) -> str:
+        return self.address
+
+    def get_absolute_url(self) -> str:
+        return reverse("orphan", args=[self.pk])
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in self.OPEN
+
+
+class Duplicate(models.Model):
+    """An object that this workspace and another both manage."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="duplicates")
+    object_key = models.BigIntegerField(db_index=True)
+    address = models.TextField()
+    object_id = models.TextField()
+
+    objects = InWorkspace["Duplicate"].as_manager()
 
     def __str__(self) -> str:
         return self.address

@@ -46,6 +46,9 @@ class Workspace(models.Model):
     terraform_version = models.CharField(max_length=50, blank=True)
     changed_at = models.DateTimeField(null=True)
     error = models.TextField(blank=True)
+    # Of its current instances: how many each provider has, and how many hold a secret.
+    providers = models.JSONField(default=dict)
+    secret_count = models.IntegerField(default=0)
 
     # The lowest seq whose events have changed since explanations and orphans were worked out.
     unsettled_from = models.IntegerField(null=True)
@@ -107,13 +110,15 @@ class Version(models.Model):
     digest = models.BigIntegerField(null=True)
     # The id of the StoredBody that holds its outputs.
     outputs = models.BigIntegerField(null=True)
+    # Signs of work by hand, separated by spaces: inventory/history/marks.py names them.
+    marks = models.TextField(blank=True)
 
     objects = InWorkspace["Version"].as_manager()
 
     class Meta:
         indexes = (
             models.Index(fields=["workspace", "seq"], name="version_in_order"),
-            models.Index(fields=["modified"], name="version_by_time"),
+            models.Index(fields=["modified"], condition=~models.Q(marks=""), name="version_marked"),
         )
 
     def __str__(self) -> str:

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from django.db.models import QuerySet
-
+from accounts.viewer import Viewer
 from inventory.models import Span
+from inventory.search.query import parse
+from inventory.search.results import matching, ranked
 from tfcore.documents import Values, encode
 from tfcore.values import shown
 from web.spreadsheets import csv_lines
 
 COLUMNS = ("workspace", "address", "type", "object_id", "provider", "account", "region", "until")
-CONTENT_TYPES = {"csv": "text/csv; charset=utf-8", "json": "application/json"}
+FORMS = ("csv", "json")
 
 
 def _record(span: Span) -> Values:
@@ -23,7 +24,10 @@ def _record(span: Span) -> Values:
     }
 
 
-def export(spans: QuerySet[Span], form: str) -> Iterator[str]:
+def export(viewer: Viewer, text: str, form: str, *, past: bool = False) -> Iterator[str]:
+    query = parse(text)
+    found, order = ranked(matching(viewer, query, past=past), query)
+    spans = found.order_by(*order)
     if form == "csv":
         rows = (_record(span).values() for span in spans.defer("body__json").iterator(2000))
         yield from csv_lines(COLUMNS, rows)

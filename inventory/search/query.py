@@ -50,7 +50,7 @@ def parse(text: str) -> Query:
             query.condition &= _has_term(TAG_PREFIX + (value if "=" in value else f"{value}=*"))
         elif attribute := _ATTRIBUTE.fullmatch(token):
             query.condition &= _has_attribute(*attribute.groups())
-        elif word := token.strip("'`,;()"):
+        elif word := token.strip(",;()").strip("'`\""):
             query.words.append(word)
             query.condition &= _mentions(word)
     query.condition &= Q(*alternatives.values())

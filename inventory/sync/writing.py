@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Count, Q
 
 from inventory.bulk import chunks, insert, tuples, update
 from inventory.history.settling import mark_unsettled
@@ -49,10 +50,19 @@ def write(batch: Batch) -> bool:
             if not any(_seq(step.previous) < seq < step.version.seq for seq in pending)
         ]
         insert(Event, EVENT_COLUMNS, [row for step in settled for row in rows.events(step)])
-        summarise(workspace)
+        summarise(workspace, **({} if batch.after else _census(workspace)))
         mark_unsettled(workspace, batch.done[0].seq)
     batch.workspace.pending_count = workspace.pending_count
     return workspace.pending_count > 0
+
+
+def _census(workspace: Workspace) -> dict[str, Any]:
+    current = Span.objects.current().filter(workspace=workspace).values_list("provider")
+    counts = list(current.annotate(all=Count("pk"), secret=Count("pk", filter=Q(has_secrets=True))))
+    return {
+        "providers": {provider: number for provider, number, _ in counts},
+        "secret_count": sum(secrets for *_, secrets in counts),
+    }
 
 
 def _seq(version: Version | None) -> int:

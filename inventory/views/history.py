@@ -1,15 +1,16 @@
 from dataclasses import dataclass
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
 from accounts.viewer import viewer_of
-from inventory.history.log import Log, name_peers
+from inventory.history.log import COLUMNS, Log, name_peers
 from inventory.models import Event
 from inventory.views.access import workspace_if_named
 from tfcore.history import Kind
 from web.paging import paginate
 from web.parameters import date_in
+from web.spreadsheets import csv_download
 
 KIND_FILTERS = {
     "Added": (Kind.ADDED, Kind.CREATED),
@@ -58,7 +59,7 @@ def as_changes(events: list[Event]) -> list[Change]:
     return list(changes.values())
 
 
-def history(request: HttpRequest, workspace_id: int | None = None) -> HttpResponse:
+def history(request: HttpRequest, workspace_id: int | None = None) -> HttpResponseBase:
     viewer, workspace = viewer_of(request), workspace_if_named(request, workspace_id)
     kinds = [kind for value in request.GET.getlist("kind") for kind in value.split(",") if kind]
     log = Log(
@@ -69,6 +70,8 @@ def history(request: HttpRequest, workspace_id: int | None = None) -> HttpRespon
         since=date_in(request, "since"),
         until=date_in(request, "until"),
     )
+    if request.GET.get("format") == "csv":
+        return csv_download("history", COLUMNS, log.rows(viewer))
     page = paginate(request, log.events(viewer), *log.order)
     context = {
         "workspace": workspace,

@@ -1,7 +1,9 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from accounts.viewer import viewer_of
 from inventory.contents import break_down, in_module, outputs_of, spans_of
+from inventory.relations import state_readers
 from inventory.search.query import parse
 from inventory.views.access import requested_version, visible_workspace
 from tfcore.diff import listing
@@ -29,6 +31,7 @@ def inventory(request: HttpRequest, workspace_id: int) -> HttpResponse:
         "module": module,
         "page": paginate(request, spans, "module", "address", "deposed"),
         "total": capped_count(spans),
+        "readers": state_readers(viewer_of(request), workspace),
         "outputs": listing({name: output.value for name, output in outputs.items()}),
     }
     return render(request, "inventory/inventory.html", context)

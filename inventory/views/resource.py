@@ -4,10 +4,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from accounts.viewer import viewer_of
+from inventory import graph
 from inventory.contents import spans_of
 from inventory.history.life import last_set, life_of
 from inventory.history.log import name_peers
 from inventory.models import HEAD, Event, Span, Version, Workspace
+from inventory.relations import relations_of, state_read
 from inventory.views.access import requested_version, visible_workspace
 from tfcore.diff import listing
 from tfcore.history import QUIET_KINDS
@@ -27,7 +29,12 @@ def resource(request: HttpRequest, workspace_id: int) -> HttpResponse:
         request, [event for event in life if event.kind not in QUIET_KINDS], 40
     )
     name_peers(viewer, timeline.items)
+    relations = relations_of(viewer, span)
     context = {
+        "relations": relations,
+        "graph": graph.draw(span, relations),
+        "orphan": workspace.orphans.filter(object_key=span.object_key).first(),
+        "state_read": state_read(viewer, span),
         "workspace": workspace,
         "span": span,
         "body": span.body.content,
@@ -43,7 +50,12 @@ def _find(request: HttpRequest, workspace: Workspace, version: Version | None) -
     place = {"address": request.GET.get("address", ""), "deposed": request.GET.get("deposed", "")}
     earlier = Span.objects.filter(workspace=workspace, upto__lt=version.seq if version else 0)
     for spans in (spans_of(workspace, version), earlier):
-        if span := spans.filter(**place).select_related("body").order_by("-upto").first():
+        if (
+            span := spans.filter(**place)
+            .select_related("body", "workspace")
+            .order_by("-upto")
+            .first()
+        ):
             return span
     raise Http404
 

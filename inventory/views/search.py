@@ -1,15 +1,17 @@
 from typing import Any
 
-from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
 from accounts.viewer import viewer_of
-from inventory.models import Span
-from inventory.search.export import CONTENT_TYPES, export
-from inventory.search.query import Query, is_identifier, parse
+from inventory.history.orphans import open_orphans
+from inventory.models import Orphan, Span
+from inventory.relations import path_to
+from inventory.search.export import FORMS, export
+from inventory.search.query import Query, is_identifier, parse, terms_like
 from inventory.search.results import OWNER, matching, ranked, tally
-from tfcore.values import format_path, leaves
 from web.paging import paginate
+from web.spreadsheets import download
 
 
 def search(request: HttpRequest) -> HttpResponseBase:
@@ -17,16 +19,21 @@ def search(request: HttpRequest) -> HttpResponseBase:
     query, past = parse(text), "past" in request.GET
     if not text:
         return render(request, "inventory/search.html")
+    if (form := request.GET.get("format", "")) in FORMS:
+        return download(f"resources.{form}", export(viewer, text, form, past=past))
     found = matching(viewer, query, past=past)
     spans, order = ranked(found, query)
-    if (form := request.GET.get("format")) in CONTENT_TYPES:
-        headers = {"Content-Disposition": f'attachment; filename="resources.{form}"'}
-        return StreamingHttpResponse(
-            export(spans.order_by(*order), form), CONTENT_TYPES[form], headers=headers
-        )
     page = paginate(request, spans, *order, size=50)
     rows = [_row(span, query) for span in page.items]
     context = {"search_text": text, "past": past, "page": page, "rows": rows, "tally": tally(found)}
+    if page.is_first and len(query.words) == 1:
+        having = terms_like(query.words[0]).values("body")
+        lost = (
+            open_orphans(viewer)
+            .filter(body__in=having)
+            .select_related("workspace", "body", "cause")
+        )
+        context["orphans"] = [_lost(orphan, query.words[0]) for orphan in lost[:20]]
     is_lookup = page.is_first and not past and any(map(is_identifier, query.words))
     if is_lookup and not any(row["owns"] for row in rows):
         formerly, order = ranked(matching(viewer, query, past=True), query)
@@ -38,10 +45,13 @@ def search(request: HttpRequest) -> HttpResponseBase:
 def _row(span: Span, query: Query) -> dict[str, Any]:
     owns = getattr(span, "rank", None) == OWNER
     words = [word.lower().partition("*")[0] for word in query.words]
-    values = leaves(span.body.content.attributes) if words and not owns else ()
-    paths = (
-        path
-        for path, leaf in values
-        if isinstance(leaf, str) and any(w in leaf.lower() for w in words)
-    )
-    return {"span": span, "owns": owns, "path": format_path(next(paths, ()))}
+    return {
+        "span": span,
+        "owns": owns,
+        "path": path_to(span.body, words) if words and not owns else "",
+    }
+
+
+def _lost(orphan: Orphan, word: str) -> dict[str, Any]:
+    is_it = word.lower() in (name.lower() for name in orphan.body.content.identity[1:])
+    return {"orphan": orphan, "path": "" if is_it else path_to(orphan.body, [word.lower()])}

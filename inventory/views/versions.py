@@ -8,7 +8,10 @@ from accounts.viewer import viewer_of
 from inventory.contents import outputs_of, version_at
 from inventory.history.comparing import between
 from inventory.history.log import name_peers
+from inventory.history.marks import MEANINGS, marks_of
+from inventory.history.orphans import open_orphans
 from inventory.models import Event, StoredBody, Version, Workspace
+from inventory.recovery import restore_before
 from inventory.views.access import visible_workspace
 from inventory.views.history import as_changes
 from tfcore.diff import SAME, Line, diff
@@ -29,7 +32,10 @@ def version_list(request: HttpRequest, workspace_id: int) -> HttpResponse:
     ):
         kinds[seq].append((kind, number))
     plans = dict(events.exclude(cause=None).values_list("seq", "cause_id").distinct())
-    rows = [{"version": v, "kinds": kinds[v.seq], "plan_id": plans.get(v.seq)} for v in page.items]
+    rows = [
+        {"version": v, "kinds": kinds[v.seq], "plan_id": plans.get(v.seq), "marks": marks_of(v)}
+        for v in page.items
+    ]
     return render(
         request, "inventory/versions.html", {"workspace": workspace, "page": page, "rows": rows}
     )
@@ -45,6 +51,11 @@ def version_detail(request: HttpRequest, workspace_id: int, seq: int) -> HttpRes
         "workspace": workspace,
         "version": version,
         "previous": previous,
+        "marks": [(mark.label, MEANINGS[mark]) for mark in marks_of(version)],
+        "restore": restore_before(workspace, version) if version.marks else None,
+        "left_behind": open_orphans(viewer_of(request), workspace)
+        .filter(seq=seq)
+        .order_by("address")[:100],
         "page": page,
         "changes": as_changes(name_peers(viewer_of(request), page.items)),
         "outputs": _output_lines(previous, version)

@@ -34,7 +34,14 @@ def sidebar(context: template.RequestContext) -> dict[str, Any]:
             _link("Plans", "plans", "plan", counts["waiting"]),
             _link("Drift", "drift", "drift", counts["drifted"]),
             _link("Replacements", "replacements", "replace", counts["replacements"]),
+        ],
+        "Audit": [
             _link("History", "history", "history"),
+            _link("Orphans", "orphans", "orphan", counts["orphans"]),
+            _link("Managed twice", "duplicates", "copy", counts["duplicates"]),
+            _link("Done by hand", "by-hand", "alert"),
+            _link("Locks", "locks", "lock", counts["stuck_locks"]),
+            _link("Estate report", "report", "report"),
         ],
         "Settings": [_link("API", "api:openapi-view", "code")],
     }
@@ -65,7 +72,9 @@ def workspace_frame(
         "drift": ("Drift", counts["drifted"]),
         "replacements": ("Replacements", counts["replacements"]),
         "history": ("History", 0),
+        "orphans": ("Orphans", counts["orphans"]),
         "versions": ("Versions", workspace.version_count),
+        "compare": ("Compare", 0),
     }
     return {
         "workspace": workspace,
@@ -73,6 +82,8 @@ def workspace_frame(
             Link(label, reverse(name, args=[workspace.pk]), number=n)
             for name, (label, n) in tabs.items()
         ],
+        "duplicates": counts["duplicates"],
+        "locks": workspace.locks.all(),
         "current": reverse(tab, args=[workspace.pk]),
         "csrf_token": context.get("csrf_token"),
     }

@@ -1,0 +1,86 @@
+from datetime import date, datetime
+from typing import Any, Literal
+
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponseBase
+from ninja import Router
+from pydantic import BaseModel
+
+from accounts.viewer import viewer_of
+from inventory.contents import spans_of, version_at
+from inventory.lookup import optional_workspace
+from inventory.models import Span
+from inventory.search.export import export
+from inventory.search.query import parse
+from inventory.search.results import matching, ranked
+from web.api import AnyJson, Limit, Listing, listing
+from web.paging import paginate
+from web.spreadsheets import download
+
+router = Router(tags=["resources"])
+
+
+class ResourceOut(BaseModel):
+    workspace: int
+    workspace_name: str
+    address: str
+    mode: str
+    type: str
+    module: str
+    provider: str
+    object_id: str | None
+    deposed: str | None
+    tainted: bool
+    until: datetime | None
+    attributes: AnyJson
+
+
+@router.get("/resources", response=Listing[ResourceOut])
+def list_resources(
+    request: HttpRequest,
+    workspace: str = "",
+    q: str = "",
+    past: bool = False,
+    version: int | None = None,
+    date: date | None = None,
+    limit: Limit = 100,
+) -> Any:
+    """Current instances, masked. `q` is a search, which puts the owner of an id first.
+
+    `past` adds what matched once. `version` or `date` gives one workspace as it was then.
+    """
+    viewer, query = viewer_of(request), parse(q)
+    one = optional_workspace(viewer, workspace)
+    if version is None and date is None:
+        found = matching(viewer, query, one, past=past)
+    elif one:
+        found = spans_of(one, version_at(one, version, date)).filter(query.condition)
+    else:
+        raise BadRequest("`version` and `date` need a `workspace`.")
+    spans, order = ranked(found, query)
+    return listing(request, paginate(request, spans, *order, size=limit), _resource)
+
+
+@router.get("/resources/export")
+def export_resources(
+    request: HttpRequest, q: str = "", past: bool = False, format: Literal["csv", "json"] = "csv"
+) -> HttpResponseBase:
+    """Every result of a search, as one streamed file."""
+    return download(f"resources.{format}", export(viewer_of(request), q, format, past=past))
+
+
+def _resource(span: Span) -> ResourceOut:
+    return ResourceOut(
+        workspace=span.workspace_id,
+        address=span.address,
+        mode="managed" if span.managed else "data",
+        type=span.type,
+        module=span.module,
+        provider=span.provider,
+        object_id=span.object_id or None,
+        deposed=span.deposed or None,
+        tainted=span.tainted,
+        until=getattr(span, "until", None),
+        workspace_name=span.workspace.name,
+        attributes=span.body.content.attributes,
+    )

@@ -1,0 +1,91 @@
+"""Signs that a version was written by hand, and not by an apply."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from django.db import models
+
+from inventory.bulk import tuples, update
+from inventory.models import Event, Version, Workspace
+from tfcore.history import QUIET_KINDS, Kind
+
+# Below this many resources, losing most of them is an ordinary day.
+_FEWEST_LOST = 3
+
+
+class Mark(models.TextChoices):
+    DELETED = "deleted", "State deleted"
+    RESTORED = "restored", "Newer versions deleted"
+    LINEAGE = "lineage", "Lineage changed"
+    SERIAL_BACK = "serial-back", "Serial went back"
+    FORCED = "forced", "Forced push"
+    LOSS = "loss", "Most resources lost"
+    UNPLANNED = "unplanned", "No plan explains it"
+
+
+MEANINGS = {
+    Mark.DELETED: "The state was deleted from the bucket. Deleting a state destroys nothing.",
+    Mark.RESTORED: "This older version became current again, because those after it were deleted.",
+    Mark.LINEAGE: "This is another state than the one before: it was made anew, or pushed over it.",
+    Mark.SERIAL_BACK: "Its serial is lower than the one before, as after a restore in S3.",
+    Mark.FORCED: "It has the serial of the version before and other content, "
+    "as after `state push -force`.",
+    Mark.LOSS: "More than half of the resources left the state, and no plan explains that.",
+    Mark.UNPLANNED: "This workspace reports its plans, and none explains all of these changes. "
+    "A `state rm`, `state mv` or `import` looks like this, and so does an apply from a laptop.",
+}
+
+
+def marks_of(version: Version) -> list[Mark]:
+    return [Mark(name) for name in version.marks.split()]
+
+
+def refresh(workspace: Workspace, since: int) -> None:
+    """For the locked workspace's versions from `since` on."""
+    read = workspace.versions.filter(status=Version.Status.READ).order_by("seq")
+    # A lineage is compared across a deletion, so start at the last version that had one.
+    start = read.filter(seq__lt=since, deleted=False).last()
+    versions = list(read.filter(seq__gte=start.seq) if start else read)
+    if len(versions) < 2 and workspace.plans_since is None:
+        return
+    unexplained = Event.objects.filter(workspace=workspace, seq__gte=since, cause=None)
+    news = unexplained.exclude(kind__in=(*QUIET_KINDS, Kind.PRESENT))
+    counts = tuples(
+        news.values("seq").annotate(removed=models.Count("pk", filter=models.Q(seen=Kind.REMOVED))),
+        "seq",
+        "removed",
+    )
+    removals = dict(counts)
+    changed, last_state = [], None
+    for previous, version in pairwise([None, *versions]):
+        assert version
+        last_state = previous if previous and not previous.deleted else last_state
+        found = list(_marks(version, last_state, removals.get(version.seq, 0)))
+        if (
+            version.seq in removals
+            and workspace.plans_since is not None
+            and version.seq > workspace.plans_since
+        ):
+            found.append(Mark.UNPLANNED)
+        if version.seq >= since and version.marks != " ".join(found):
+            version.marks = " ".join(found)
+            changed.append(version)
+    update(changed, ["marks"])
+
+
+def _marks(version: Version, before: Version | None, unexplained_removals: int) -> Iterator[Mark]:
+    if version.deleted:
+        yield Mark.DELETED
+    if version.deleted or before is None:
+        return
+    if version.restored:
+        yield Mark.RESTORED
+    if not version.continues(before):
+        yield Mark.LINEAGE
+    elif version.serial is not None and before.serial is not None:
+        if version.serial < before.serial:
+            yield Mark.SERIAL_BACK
+        elif version.serial == before.serial and version.digest != before.digest:
+            yield Mark.FORCED
+    if unexplained_removals >= _FEWEST_LOST and 2 * unexplained_removals > before.resource_count:
+        yield Mark.LOSS

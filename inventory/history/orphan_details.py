@@ -1,0 +1,75 @@
+"""What a person needs to know to deal with an orphan."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+
+from django.db.models import F, Q
+
+from accounts.viewer import Viewer
+from inventory.history.orphans import open_orphans
+from inventory.models import Orphan, Workspace
+from inventory.relations import references_in
+from tfcore.addresses import without_keys
+from tfcore.terms import normalise
+
+_MOST_FELLOWS = 500
+
+
+@dataclass
+class Proof:
+    """The ground for saying that no watched state manages an object."""
+
+    checked: int
+    # Their current content is not known, so the object could be in one of them.
+    unread: list[Workspace]
+    unread_elsewhere: bool
+
+
+def proof(viewer: Viewer) -> Proof:
+    doubtful = ~Q(read_seq=F("head_seq")) | ~Q(source__error="")
+    visible = Workspace.objects.visible(viewer)
+    unread = list(visible.filter(doubtful).select_related("source").order_by("name"))
+    return Proof(
+        checked=visible.filter(deleted=False, read_seq__gt=0).exclude(doubtful).count(),
+        unread=unread,
+        unread_elsewhere=Workspace.objects.filter(doubtful).count() > len(unread),
+    )
+
+
+def deletion_order(viewer: Viewer, orphan: Orphan) -> list[Orphan]:
+    """It and the orphans that it is tied to, each before whatever it uses."""
+    others = open_orphans(viewer, orphan.workspace).exclude(pk=orphan.pk).select_related("body")
+    fellows = {found.pk: found for found in [orphan, *others.order_by("-seq")[:_MOST_FELLOWS]]}
+    users = _users(list(fellows.values()))
+    tied, waiting = {orphan.pk}, [orphan.pk]
+    while waiting:
+        current = waiting.pop()
+        fresh = (users[current] | {pk for pk, found in users.items() if current in found}) - tied
+        tied |= fresh
+        waiting += fresh
+    try:
+        order = list(
+            TopologicalSorter({pk: sorted(users[pk]) for pk in sorted(tied)}).static_order()
+        )
+    except CycleError:
+        order = sorted(tied, key=lambda pk: len(users[pk]))
+    return [fellows[pk] for pk in order]
+
+
+def _users(orphans: list[Orphan]) -> dict[int, set[int]]:
+    by_name: dict[str, list[int]] = defaultdict(list)
+    for orphan in orphans:
+        for name in (
+            without_keys(orphan.address),
+            *map(normalise, orphan.body.content.identity.handles),
+        ):
+            by_name[name].append(orphan.pk)
+    users: dict[int, set[int]] = {orphan.pk: set() for orphan in orphans}
+    for orphan in orphans:
+        body = orphan.body.content
+        own = set(map(normalise, body.identity.handles))
+        for name in (*body.dependencies, *(set(references_in(body)) - own)):
+            for used in by_name.get(name, ()):
+                users[used] |= {orphan.pk} - {used}
+    return users

@@ -1,0 +1,40 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from accounts.viewer import viewer_of
+from inventory.history.duplicates import with_others
+from inventory.history.marks import Mark, marks_of
+from inventory.models import Duplicate, Lock, Version
+from inventory.recovery import unlock_command
+from inventory.views.access import workspace_if_named
+from web.paging import paginate
+
+
+def by_hand(request: HttpRequest) -> HttpResponse:
+    mark = request.GET.get("mark", "")
+    versions = (
+        Version.objects.visible(viewer_of(request)).exclude(marks="").filter(marks__contains=mark)
+    )
+    page = paginate(request, versions.select_related("workspace"), "-modified", "-id")
+    rows = [(version, marks_of(version)) for version in page.items]
+    return render(
+        request,
+        "inventory/by_hand.html",
+        {"page": page, "rows": rows, "mark": mark, "marks": Mark.choices},
+    )
+
+
+def lock_list(request: HttpRequest) -> HttpResponse:
+    page = paginate(
+        request, Lock.objects.visible(viewer_of(request)).select_related("workspace"), "since", "id"
+    )
+    rows = [(lock, unlock_command(lock)) for lock in page.items]
+    return render(request, "inventory/locks.html", {"page": page, "rows": rows})
+
+
+def duplicate_list(request: HttpRequest, workspace_id: int | None = None) -> HttpResponse:
+    viewer, workspace = viewer_of(request), workspace_if_named(request, workspace_id)
+    claims = Duplicate.objects.visible(viewer, workspace).select_related("workspace")
+    page = paginate(request, claims, "object_id", "id")
+    context = {"workspace": workspace, "page": page, "rows": with_others(viewer, page.items)}
+    return render(request, "inventory/duplicates.html", context)

@@ -1,0 +1,67 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from accounts.viewer import Right, viewer_of
+from inventory import graph
+from inventory.history import orphans
+from inventory.history.orphan_details import deletion_order, proof
+from inventory.models import Event, Orphan
+from inventory.relations import relations_of
+from inventory.views.access import workspace_if_named
+from tfcore.imports import import_block
+from web.paging import paginate
+
+
+class DismissalForm(forms.Form):
+    reason = forms.CharField(
+        label="Why it needs nothing more", max_length=500, help_text="Such as: deleted by hand."
+    )
+
+
+def orphan_list(request: HttpRequest, workspace_id: int | None = None) -> HttpResponse:
+    workspace = workspace_if_named(request, workspace_id)
+    status = request.GET.get("status", "")
+    rows = Orphan.objects.visible(viewer_of(request), workspace).select_related(
+        "workspace", "cause"
+    )
+    context = {
+        "workspace": workspace,
+        "page": paginate(
+            request, rows.filter(status__in=[status] if status else Orphan.OPEN), "-since", "-id"
+        ),
+        "status": status,
+        "statuses": Orphan.Status.choices,
+    }
+    return render(request, "inventory/orphans.html", context)
+
+
+def orphan_detail(request: HttpRequest, orphan_id: int) -> HttpResponse:
+    viewer = viewer_of(request)
+    rows = Orphan.objects.visible(viewer).select_related("workspace", "body")
+    orphan = get_object_or_404(rows, pk=orphan_id)
+    form = DismissalForm(request.POST or None)
+    if form.is_valid():
+        orphans.dismiss(viewer, orphan, form.cleaned_data["reason"])
+        messages.success(request, f"{orphan.address} is dismissed.")
+        return redirect("orphans", orphan.workspace_id)
+    relations = relations_of(viewer, orphan)
+    departure = Event.objects.filter(
+        workspace=orphan.workspace, seq=orphan.seq, address=orphan.address
+    )
+    context = {
+        "orphan": orphan,
+        "workspace": orphan.workspace,
+        "event": departure.select_related("cause").first(),
+        "relations": relations,
+        "graph": graph.draw(orphan, relations),
+        "proof": proof(viewer),
+        "import_block": import_block(orphan.address, orphan.type, orphan.body.content.attributes),
+        "deletion_order": deletion_order(viewer, orphan),
+        "rulings": orphan.workspace.rulings.filter(
+            object_key=orphan.object_key, left_at=orphan.since
+        ).order_by("-at"),
+        "form": form if viewer.may(Right.DECIDE, orphan.workspace.name) else None,
+    }
+    return render(request, "inventory/orphan.html", context)
