@@ -45,6 +45,21 @@ def format_key(key: Key) -> str:
     return f"[{quote(key) if isinstance(key, str) else key}]"
 
 
+def _match(text: str) -> re.Match[str]:
+    match = _ADDRESS.fullmatch(text)
+    if not match or "\0" in text:
+        raise InputError("it holds a resource address that Terraform would not write")
+    return match
+
+
+def checked(address: str) -> str:
+    return _match(address).string
+
+
+def module_of(address: str) -> str:
+    return _match(address)["module"] or ""
+
+
 class Address(NamedTuple):
     module: str
     mode: str
@@ -54,9 +69,7 @@ class Address(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Address":
-        match = _ADDRESS.fullmatch(text)
-        if not match or "\0" in text:
-            raise InputError("it holds a resource address that Terraform would not write")
+        match = _match(text)
         key: Key = None
         if match["key"]:
             inner = match["key"][1:-1]

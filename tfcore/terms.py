@@ -20,9 +20,8 @@ _TAGS = frozenset(("tags", "tags_all", "labels", "effective_labels"))
 UNINDEXED = frozenset(("region", "owner_id"))
 _REFERENCE = re.compile(
     r"arn:[a-z-]+:[^\s\"'\\,]+|\b[a-z]+(?:-[a-z]+)?-[0-9a-f]{8}(?:[0-9a-f]{9})?\b"
-    r"|\b\d{1,3}(?:\.\d{1,3}){3}\b"
+    r"|\b\d{1,3}(?:\.\d{1,3}){3}\b(?!/(?:[12]?\d|3[01])\b)"  # An address, but not a network's.
 )
-_IS_TEXT = re.compile(r'[\n"]').search
 
 
 def normalise(text: str) -> str:
@@ -34,25 +33,31 @@ def terms_of(values: Values) -> dict[str, bool]:
     found: list[str] = []
     own: list[str] = []
     for name, value in values.items():
-        if not value or name in UNINDEXED:
-            continue
-        if name in _TAGS and type(value) is dict:
-            tags = {key: text for key, text in value.items() if type(text) is str}
-            found += [f"{TAG_PREFIX}{key}={text}" for key, text in tags.items()]
-            own += [tags.get("Name", "")]
-        if name in _OWN and type(value) is str:
-            own.append(value)
-        else:
+        kind = type(value)
+        if kind is str:
+            if name in _OWN:
+                own.append(value)
+            elif len(value) > 2 and name not in UNINDEXED:
+                _gather(value, found)
+        elif kind is dict and name in _TAGS:
+            if name != "tags_all" or value != values.get("tags"):
+                tags = {key: text for key, text in value.items() if type(text) is str}
+                found += [f"{TAG_PREFIX}{key}={text}" for key, text in tags.items()]
+                own.append(tags.get("Name", ""))
+                _gather(value, found)
+        elif value and (kind is dict or kind is list):
             _gather(value, found)
-    if state := state_read_by(values):
-        found.append(state)
-    terms = {normalise(text): False for text in found if FINGERPRINT_START not in text}
-    return terms | {normalise(text): True for text in own if text and FINGERPRINT_START not in text}
+    if "backend" in values:
+        found.append(state_read_by(values))
+    terms = dict.fromkeys(map(normalise, found), False) | dict.fromkeys(map(normalise, own), True)
+    return {
+        term: is_own for term, is_own in terms.items() if term and FINGERPRINT_START not in term
+    }
 
 
 def _gather(value: Json, found: list[str]) -> None:
     if type(value) is str:
-        if _IS_TEXT(value):
+        if '"' in value or "\n" in value:
             found += _references(value)
         elif len(value) > 2:
             found.append(value)

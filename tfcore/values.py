@@ -69,15 +69,19 @@ def pruned(value: Json, *, in_map: bool = False) -> Json:
     An empty string stays in a map, where it is a real entry: a tag with no value.
     """
     if type(value) is list:
-        return [pruned(item) for item in value]
+        return [item if type(item) is str else pruned(item) for item in value]
     if type(value) is not dict:
         return value
     kept = {}
     for key, child in value.items():
-        if type(child) in (dict, list):
+        kind = type(child)
+        if kind is str:
+            if child or in_map:
+                kept[key] = child
+        elif kind is dict or kind is list:
             if child and (inner := pruned(child, in_map=True)):
                 kept[key] = inner
-        elif child is not None and (in_map or child != ""):
+        elif child is not None:
             kept[key] = child
     return kept
 

@@ -5,24 +5,19 @@ It is a process because a busy thread slows every page, and a busy process does 
 
 import logging
 import os
-import signal
 import sys
 import threading
 import time
 
-import django
 from django.db import DatabaseError, close_old_connections
 
+from jobs.children import exit_after
 from tfportal.celery import app
+from tfportal.startup import start
 
 log = logging.getLogger(__name__)
 _SWEEP_SECONDS = 0.25
 _SWEEPS_PER_TICK = 8
-
-
-def _exit_with_parent() -> None:
-    sys.stdin.read()  # The parent holds the other end, so this returns however it dies.
-    os._exit(0)
 
 
 def _keep_schedule() -> None:
@@ -42,12 +37,11 @@ def _keep_schedule() -> None:
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    exit_after(sys.stdin.read)  # The parent holds the other end, so this returns however it dies.
     os.environ["CELERY_SKIP_CHECKS"] = "1"
-    django.setup()
+    start()
     app.loader.import_default_modules()
     app.finalize()
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
     worker = app.WorkController(
         pool_cls="threads",
         concurrency=2,

@@ -1,5 +1,6 @@
 """What every server command does first."""
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ _MIGRATION_LOCK = 0x7466706F7274616C
 def start() -> None:
     """Load Django, bring the database up to date, and refuse to go on with the wrong hash key."""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tfportal.settings")
+    # Reading a state makes millions of short-lived values, and none of them form cycles.
+    gc.set_threshold(100_000, 20, 20)
     django.setup()
     with _alone():
         executor = MigrationExecutor(connection)

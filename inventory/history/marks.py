@@ -42,12 +42,12 @@ def marks_of(version: Version) -> list[Mark]:
 
 def refresh(workspace: Workspace, since: int) -> None:
     """For the locked workspace's versions from `since` on."""
+    if workspace.head_seq < 2 and workspace.plans_since is None:
+        return
     read = workspace.versions.filter(status=Version.Status.READ).order_by("seq")
     # A lineage is compared across a deletion, so start at the last version that had one.
     start = read.filter(seq__lt=since, deleted=False).last()
     versions = list(read.filter(seq__gte=start.seq) if start else read)
-    if len(versions) < 2 and workspace.plans_since is None:
-        return
     unexplained = Event.objects.filter(workspace=workspace, seq__gte=since, cause=None)
     news = unexplained.exclude(kind__in=(*QUIET_KINDS, Kind.PRESENT))
     counts = tuples(

@@ -41,10 +41,12 @@ def unmanaged(events: QuerySet[Event]) -> QuerySet[Event]:
 def refresh(workspace: Workspace) -> None:
     """Bring the locked workspace's orphans in line with its events and the rest of the estate."""
     events = Event.objects.filter(workspace=workspace)
+    if workspace.head_seq < 2:
+        return  # Nothing can have left yet.
     unexplained = (
         Q(seq__gt=workspace.plans_since) if workspace.plans_since is not None else Q(pk__in=[])
     )
-    lost = Q(kind=Kind.FORGOTTEN) | Q(unexplained | Q(Exists(_referring())), kind=Kind.REMOVED)
+    lost = Q(kind=Kind.FORGOTTEN) | Q(unexplained | _is_referred_to(), kind=Kind.REMOVED)
     found = {}
     for event in unmanaged(events.filter(lost)):
         if is_logical(event.type):
@@ -65,17 +67,11 @@ def refresh(workspace: Workspace) -> None:
     _save(workspace, found)
 
 
-def adopted_from(workspace: Workspace) -> set[int]:
-    """Other workspaces whose orphans this one now holds."""
-    held = Span.objects.filter(workspace=workspace, object_key=OuterRef("object_key"), upto=HEAD)
-    adopted = Orphan.objects.filter(Exists(held)).exclude(workspace=workspace)
-    return {pk for (pk,) in tuples(adopted, "workspace_id")}
-
-
 def recheck_references() -> None:
     """A reference in one workspace makes a suspect of another's removal, and its end clears one."""
-    from_elsewhere = _referring().exclude(workspace=OuterRef("workspace"))
-    removals = Event.objects.filter(Exists(from_elsewhere), seen=Kind.REMOVED, kind=Kind.REMOVED)
+    removals = Event.objects.filter(
+        _is_referred_to(from_elsewhere=True), seen=Kind.REMOVED, kind=Kind.REMOVED
+    )
     suspects = Orphan.objects.filter(reason=Reason.REFERENCED)
     concerned = {
         pk for rows in (removals, suspects) for (pk,) in tuples(rows.distinct(), "workspace_id")
@@ -130,11 +126,15 @@ def _abandoned(events: QuerySet[Event]) -> dict[int, Orphan]:
     return found
 
 
-def _referring() -> QuerySet[Term]:
-    """For a subquery on removals: where managed resources mention the removed object."""
+def _is_referred_to(*, from_elsewhere: bool = False) -> Q:
+    """A condition on removals: a managed resource still mentions the removed object."""
     holder = Span.objects.filter(body=OuterRef("body"), upto=HEAD, managed=True)
-    return Term.objects.filter(
-        Exists(holder), value__in=(OuterRef("id_term"), OuterRef("arn_term"))
+    terms = Term.objects.filter(Exists(holder))
+    if from_elsewhere:
+        terms = terms.exclude(workspace=OuterRef("workspace"))
+    # Two probes, because PostgreSQL would not use the index for one with IN.
+    return Q(Exists(terms.filter(value=OuterRef("id_term")))) | Q(
+        Exists(terms.filter(value=OuterRef("arn_term")))
     )
 
 

@@ -13,6 +13,7 @@ from inventory.history import duplicates, marks, orphans, transfers
 from inventory.models import Duplicate, Event, Workspace
 from inventory.signals import history_changed
 from jobs.queue import enqueue
+from tfcore.history import Kind
 
 # One job for the whole estate, so that a burst of changes pays for it once.
 RECHECK_REFERENCES = "recheck-references"
@@ -36,11 +37,11 @@ def settle(workspace: Workspace) -> None:
         marks.refresh(locked, locked.unsettled_from)
         shared = _shared_objects(locked, locked.unsettled_from)
         _relate(locked, shared[locked.pk])
-    peers = (shared.keys() | orphans.adopted_from(locked)) - {locked.pk}
-    for peer in Workspace.objects.filter(pk__in=peers):
+    for peer in Workspace.objects.filter(pk__in=shared.keys() - {locked.pk}):
         with transaction.atomic():
             _relate(peer.lock(), shared[peer.pk])
-    enqueue(RECHECK_REFERENCES, [0])
+    if Event.objects.filter(seen=Kind.REMOVED).exists():
+        enqueue(RECHECK_REFERENCES, [0])
     # Last, so that a process killed above leaves the work to the next.
     Workspace.objects.filter(pk=locked.pk, revision=locked.revision).update(unsettled_from=None)
 

@@ -1,7 +1,6 @@
 """A run of versions between two that were read earlier, kept as the differences between them."""
 
 from dataclasses import dataclass, field
-from operator import attrgetter
 
 from inventory.hashkey import hash_key
 from inventory.models import Version, Workspace
@@ -9,7 +8,6 @@ from tfcore.documents import encode
 from tfcore.state import Instance, Place, State, content_digest
 
 _MAX_SERIAL = 2**63 - 1
-_address_and_value = attrgetter("address", "value_mac")
 
 
 @dataclass
@@ -20,6 +18,22 @@ class Step:
     version: Version
     gone: dict[Place, Instance]
     come: dict[Place, Instance]
+
+    def add_up(self) -> None:
+        """Work out the version's count and digest from those of the one before."""
+        signed = [
+            (sign, i)
+            for sign, side in ((-1, self.gone), (1, self.come))
+            for i in side.values()
+            if i.managed
+        ]
+        count, digest = (
+            (self.previous.resource_count, self.previous.digest or 0) if self.previous else (0, 0)
+        )
+        self.version.resource_count = count + sum(sign for sign, i in signed if not i.deposed)
+        self.version.digest = content_digest(
+            ((i.address, sign * i.value_mac) for sign, i in signed), digest
+        )
 
 
 @dataclass
@@ -43,21 +57,19 @@ class Batch:
     def add(self, version: Version, state: State | None) -> None:
         """`state` is None for a delete marker."""
         state = state or State("", None, "", {}, [])
-        managed = [instance for instance in state.instances if instance.managed]
         version.status, version.error, version.retry = Version.Status.READ, "", False
         version.serial = state.serial if 0 <= (state.serial or 0) <= _MAX_SERIAL else None
         version.lineage, version.terraform_version = (
             state.lineage[:100],
             state.terraform_version[:50],
         )
-        version.resource_count = sum(not instance.deposed for instance in managed)
-        version.digest = content_digest(map(_address_and_value, managed))
         if state.outputs:
             text = encode(state.outputs)
             version.outputs = self._outputs_key.number(text)
             self.outputs[version.outputs] = text
         self.done.append(version)
         self._step_to(version, set(state.instances))
+        self.steps[-1].add_up()
 
     def add_gap(self, version: Version, cause: str, *, retry: bool) -> None:
         version.status, version.retry = Version.Status.GAP, retry

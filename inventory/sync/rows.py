@@ -8,7 +8,7 @@ from django.db import connection
 from inventory.bulk import chunks, tuples
 from inventory.models import StoredBody
 from inventory.sync.batch import Batch, Step
-from tfcore.addresses import Address, provider_name
+from tfcore.addresses import module_of, provider_name
 from tfcore.history import Held, Kind, Observation, observe
 from tfcore.identity import account_and_region
 from tfcore.state import Body, Instance
@@ -57,7 +57,7 @@ class Rows:
             mac,
             instance.value_mac,
             instance.raw_mac,
-            Address.parse(instance.address).module,
+            module_of(instance.address),
             instance.managed,
             body.type,
             provider_name(body.provider, body.type),

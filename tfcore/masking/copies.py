@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote, quote_plus
 
+import msgspec
 from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
 
 from tfcore.documents import Json
@@ -42,9 +43,9 @@ class Copies:
         self._anchors = None if b"" in anchors else BytesAhoCorasick(sorted(anchors))
         self._finder: AhoCorasick | None = None
 
-    def may_be_in(self, raw: bytes) -> bool:
+    def may_be_in(self, raw: bytes | msgspec.Raw) -> bool:
         """False only if these JSON bytes hold no copy, base64 apart."""
-        return self._anchors is None or bool(self._anchors.find_matches_as_indexes(raw))
+        return self._anchors is None or bool(self._anchors.find_matches_as_indexes(bytes(raw)))
 
     def spare_names(self, drafts: Iterable[Draft]) -> None:
         """Stop looking for values that are in plain sight as the name, id or ARN of an object."""

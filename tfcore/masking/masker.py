@@ -13,7 +13,7 @@ from tfcore.masking import marks as marking
 from tfcore.masking.fingerprints import Fingerprints
 from tfcore.masking.marks import Marks
 from tfcore.masking.names import Hint, gives_away, hint_of
-from tfcore.masking.shapes import encoded_texts, secret_spans
+from tfcore.masking.shapes import encoded_texts, is_plain, secret_spans
 from tfcore.schemas import schema_of
 from tfcore.values import UNKNOWN, is_empty, leaves
 
@@ -100,7 +100,7 @@ class Masker:
         if kind is str:
             if hint > 0 and gives_away(hint, value):
                 return self._conceal(value, Hint.SECRET)
-            return value if value in self._harmless else self._text(value)
+            return value if value in self._harmless or is_plain(value) else self._text(value)
         if hint is Hint.SECRET and kind in (int, Decimal) and len(str(value)) > 5:
             return self._conceal(value, hint)
         return value
@@ -110,7 +110,7 @@ class Masker:
             marks = {**(marks or {}), "data": True, "stringData": True}
         masked, harmless = dict(values), self._harmless
         for key, value in values.items():
-            if not value and not marks:
+            if not marks and (not value or value is True):
                 continue
             hint = hint_of(key)
             if key in _PAIRS:
@@ -119,7 +119,12 @@ class Masker:
             if outer is Hint.SECRET and hint is Hint.NONE:
                 hint = Hint.SECRET if key in _PAIRS else Hint.MAYBE
             below = marks and marking.union(marks.get(key), marks.get("*"))
-            if below or hint > 0 or type(value) is not str or value not in harmless:
+            if (
+                below
+                or hint > 0
+                or type(value) is not str
+                or not (value in harmless or is_plain(value))
+            ):
                 masked[key] = self._walk(value, below or None, hint)
         return masked
 

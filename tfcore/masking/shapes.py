@@ -82,9 +82,16 @@ _REST_OF_PARAMETER = re.compile(r"[^\s&#'\"]+")
 _REST_OF_SETTING = re.compile(rf"{_QUOTED}|[^\s;'\"]+")
 _BLOCK_START = re.compile(r"[|>][-+\d]*|<<-?\w+")
 _SECRET_MANIFEST = re.compile(r"""\bkind["']?:\s*["']?Secret\b""")
-_BASE64 = re.compile(r"[A-Za-z0-9+/]{12,}(?:(?<=[A-Za-z0-9+/]{60})\r?\n *[A-Za-z0-9+/]+)*={0,2}")
+_BASE64 = re.compile(
+    r"(?<![A-Za-z0-9+/])(?=[a-z0-9+/]{0,40}[A-Z])[A-Za-z0-9+/]{12,}"
+    r"(?:(?<=[A-Za-z0-9+/]{60})\r?\n *[A-Za-z0-9+/]+)*={0,2}"
+)
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1a\ufffd]")
 _HAS_STRUCTURE = re.compile(r"[\s=@<]|://")
+
+
+# Most values are ids and ARNs. No shape fits them, and text in base64 has capitals.
+is_plain = re.compile(r"(?:[a-z0-9/.*-]++|:(?!//))*+|\w{,11}").fullmatch
 
 
 def secret_spans(text: str) -> Iterator[Span]:

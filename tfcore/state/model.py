@@ -1,9 +1,10 @@
 import zlib
 from collections.abc import Iterable
+from decimal import Decimal
 
 import msgspec
 
-from tfcore.documents import Json, Values, decode, encode
+from tfcore.documents import Json, Values, encode
 from tfcore.identity import Identity
 from tfcore.keys import HashKey
 from tfcore.values import pruned
@@ -22,13 +23,16 @@ class Body(msgspec.Struct, omit_defaults=True, gc=False):
     tainted: bool = False
     dependencies: list[str] = []
 
-    @classmethod
-    def load(cls, text: bytes | str) -> "Body":
-        return cls(**decode(text))
+    @staticmethod
+    def load(text: bytes | str) -> "Body":
+        return _decode_body(text)
 
     @property
     def identity(self) -> Identity:
         return Identity.of(self.type, self.attributes)
+
+
+_decode_body = msgspec.json.Decoder(Body, float_hook=Decimal).decode
 
 
 class Instance(msgspec.Struct, eq=False, gc=False):
@@ -68,9 +72,12 @@ def value_mac(key: HashKey, values: Values | None) -> int:
     return key.number(encode(pruned(values or {})))
 
 
-def content_digest(objects: Iterable[tuple[str, int]]) -> int:
+def content_digest(objects: Iterable[tuple[str, int]], start: int = 0) -> int:
     """One number for a state's managed addresses and value macs, whatever their order.
 
-    A plan's JSON has no serial, so this is how its prior state is recognised.
+    A plan's JSON has no serial, so this is how its prior state is recognised. It is a sum,
+    so it can `start` from another digest and take an object out by its negated mac.
     """
-    return sum((zlib.crc32(address.encode()) | 1) * mac for address, mac in objects) % 2**63
+    return (
+        sum(((zlib.crc32(address.encode()) | 1) * mac for address, mac in objects), start) % 2**63
+    )

@@ -1,11 +1,12 @@
 """Reading the versions of one state, decoding only what has not been seen before."""
 
 from collections.abc import Iterable
+from itertools import chain
 from operator import attrgetter
 
 import msgspec
 
-from tfcore.addresses import Address
+from tfcore.addresses import Address, checked
 from tfcore.documents import Values, encode, reading, unpack
 from tfcore.errors import InputError
 from tfcore.keys import HashKey
@@ -14,8 +15,6 @@ from tfcore.state import flatmap, layout
 from tfcore.state.model import Body, Instance, Output, State, value_mac
 from tfcore.values import unwrap_dynamic
 
-# An instance as the file has it: module, mode, type, name, provider and its own bytes.
-Raw = tuple[str, str, str, str, str, bytes]
 _place = attrgetter("address", "deposed")
 
 
@@ -26,6 +25,8 @@ def _printable(text: str | None) -> str:
 class _Read(msgspec.Struct, gc=False):
     """An instance after the first pass. `draft` is None if it was recognised, not decoded."""
 
+    block: layout.Block
+    raw: msgspec.Raw
     instance: Instance
     draft: Draft | None = None
     # The second pass, and the secrets that it was made for.
@@ -45,24 +46,22 @@ class StateReader:
         self._raw_key = key.derive(f"raw {RULES_VERSION}")
         self._masker = Masker(key)
         self._known = {i.raw_mac: i for i in known if i.raw_mac is not None}
-        self._previous: dict[Raw, _Read] = {}
+        # The resource blocks of the last file, by their bytes.
+        self._previous: dict[bytes, list[_Read]] = {}
         self._secrets: frozenset[str] = frozenset()
 
     def read(self, data: bytes, passphrase: str = "") -> State:
         with reading("state file"):
             file = layout.split(unpack(data), passphrase)
-            raws = [
-                (block.module, block.mode, block.type, block.name, block.provider, bytes(raw))
-                for block in file.resources or ()
-                for raw in block.instances or ()
-            ]
-            seen = self._previous.get
-            self._previous = found = {raw: seen(raw) or self._recognise(raw) for raw in raws}
+            blocks, seen = list(map(bytes, file.resources or ())), self._previous.get
+            found = [seen(block) or self._read_block(block) for block in blocks]
+            self._previous = dict(zip(blocks, found, strict=True))
+            reads = list(chain.from_iterable(found))
             outputs = self._outputs(file.outputs or {})
-            drafts = [r.draft for r in found.values() if r.draft and r.draft.secrets]
+            drafts = [read.draft for read in reads if read.draft and read.draft.secrets]
             copies = Copies(self._masker.fingerprints, [*drafts, *(d for d, _ in outputs.values())])
-            instances = self._without_copies(found, copies)
-            if len(set(map(_place, instances))) < len(raws):
+            instances = self._without_copies(reads, copies)
+            if len(set(map(_place, instances))) < len(instances):
                 raise InputError("it lists one address twice, which Terraform refuses too")
             return State(
                 terraform_version=_printable(file.terraform_version),
@@ -81,20 +80,33 @@ class StateReader:
             masked[name] = draft, sensitive
         return masked
 
-    def _recognise(self, raw: Raw) -> _Read:
-        mac = self._raw_key.number("\0".join(raw[:5]).encode() + raw[5])
-        return _Read(known) if (known := self._known.get(mac)) else self._decode(raw, mac)
+    def _read_block(self, data: bytes) -> list[_Read]:
+        block = layout.decode_block(data)
+        header = (
+            f"{block.module}\0{block.mode}\0{block.type}\0{block.name}\0{block.provider}".encode()
+        )
+        reads = []
+        for raw in block.instances or ():
+            mac = self._raw_key.number(header + raw)
+            known = self._known.get(mac)
+            reads.append(
+                _Read(block, raw, known)
+                if known
+                else _Read(block, raw, *self._decode(block, raw, mac))
+            )
+        return reads
 
-    def _decode(self, raw: Raw, raw_mac: int | None) -> _Read:
-        module, mode, kind, name, provider, data = raw
-        entry = layout.decode_entry(data)
+    def _decode(
+        self, block: layout.Block, raw: msgspec.Raw, raw_mac: int | None
+    ) -> tuple[Instance, Draft]:
+        entry = layout.decode_entry(raw)
         values = unwrap_dynamic(entry.attributes or flatmap.expand(entry.attributes_flat or {}))
         marked = marks.from_paths(entry.sensitive_attributes or [], values)
-        draft = self._masker.resource(kind, mode, values, marked)
+        draft = self._masker.resource(block.type, block.mode, values, marked)
         body = encode(
             Body(
-                type=kind,
-                provider=(entry.provider or provider).replace("\0", ""),
+                type=block.type,
+                provider=(entry.provider or block.provider).replace("\0", ""),
                 attributes=draft.value,
                 schema_version=entry.schema_version,
                 tainted=entry.status == "tainted",
@@ -103,42 +115,50 @@ class StateReader:
         )
         draft.value = None
         values_mac = value_mac(self._key, values)
-        address = str(Address(module, mode, kind, name, entry.index_key))
-        Address.parse(address)
+        address = checked(
+            str(Address(block.module, block.mode, block.type, block.name, entry.index_key))
+        )
         instance = Instance(
             address=self._masker.address(address),
             deposed=entry.deposed and _printable(entry.deposed),
-            managed=mode == "managed",
+            managed=block.mode == "managed",
             body_mac=self._body_mac(body, values_mac),
             value_mac=values_mac,
             raw_mac=None if draft.secrets or draft.encoded else raw_mac,
             body=body,
         )
-        return _Read(instance, draft)
+        if instance.raw_mac is not None and len(block.instances or ()) > 1:
+            # When a sibling changes, the block's bytes do too.
+            self._known.setdefault(instance.raw_mac, instance)
+        return instance, draft
 
     def _body_mac(self, body: bytes, values_mac: int) -> int:
         return self._body_key.number(b"%d%b" % (values_mac, body))
 
-    def _without_copies(self, found: dict[Raw, _Read], copies: Copies) -> list[Instance]:
+    def _without_copies(self, reads: list[_Read], copies: Copies) -> list[Instance]:
+        instances = [read.instance for read in reads]
         if not copies.secrets:
-            return [read.instance for read in found.values()]
+            return instances
         suspects = {
-            raw: read if read.draft else self._decode(raw, read.instance.raw_mac)
-            for raw, read in found.items()
-            if read.instance.raw_mac is None or copies.may_be_in(raw[5])
+            position: read
+            for position, read in enumerate(reads)
+            if read.instance.raw_mac is None or copies.may_be_in(read.raw)
         }
-        found.update(suspects)
+        for read in suspects.values():
+            if not read.draft:
+                read.instance, read.draft = self._decode(
+                    read.block, read.raw, read.instance.raw_mac
+                )
         copies.spare_names(read.draft for read in suspects.values() if read.draft)
-        secrets = frozenset(copies.secrets)
-        # Comparing two sets is slow for each of many instances; comparing identity is not.
-        secrets = self._secrets = self._secrets if secrets == self._secrets else secrets
-        return [
-            self._hide(read, copies, secrets) if raw in suspects else read.instance
-            for raw, read in found.items()
-        ]
+        # While the secrets stay the same, so does this object, which is quick to compare.
+        if copies.secrets.keys() != self._secrets:
+            self._secrets = frozenset(copies.secrets)
+        for position, read in suspects.items():
+            instances[position] = self._hide(read, copies)
+        return instances
 
-    def _hide(self, read: _Read, copies: Copies, secrets: frozenset[str]) -> Instance:
-        if read.final and read.final[0] is secrets:
+    def _hide(self, read: _Read, copies: Copies) -> Instance:
+        if read.final and read.final[0] is self._secrets:
             return read.final[1]
         instance = read.instance
         body = Body.load(instance.body or b"")
@@ -147,5 +167,5 @@ class StateReader:
             text = encode(msgspec.structs.replace(body, attributes=hidden))
             mac = self._body_mac(text, instance.value_mac)
             instance = msgspec.structs.replace(instance, body=text, body_mac=mac, raw_mac=None)
-        read.final = secrets, instance
+        read.final = self._secrets, instance
         return instance

@@ -12,7 +12,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from tfcore import diff
-from tfcore.addresses import Address
+from tfcore.addresses import module_of
 from tfcore.plan.verdict import counted
 from web.links import absolute
 from web.paging import COUNT_LIMIT
@@ -91,7 +91,7 @@ def ago(moment: datetime | None) -> SafeString | str:
 @register.filter
 def address(text: str) -> SafeString:
     """With its module dimmed, and places to wrap."""
-    module = Address.parse(text).module
+    module = module_of(text)
     dimmed = f"{module}." if module else ""
     parts = (_wrappable(part) for part in (dimmed, text[len(dimmed) :]))
     return format_html('<span class="address"><span class="module">{}</span>{}</span>', *parts)
