@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Rewrite tfcore/schemas/*.json from the providers' own schemas.
+"""Rewrite tfcore/schemas/*.json, and the tests' list of attributes, from providers' schemas.
 
     terraform providers schema -json > schemas.json
     scripts/generate_schemas.py schemas.json
@@ -8,12 +8,17 @@ Run Terraform in a folder that requires each provider to be covered.
 """
 
 import json
+import lzma
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 TARGET = Path(__file__).resolve().parent.parent / "tfcore" / "schemas"
+
+# Every type and attribute path, against which a test checks what the rules name.
+NAMES = TARGET.parent.parent / "tests" / "rules" / "schema_paths.json.xz"
+NAMES_DEPTH = 4
 
 Block = dict[str, Any]
 
@@ -85,7 +90,19 @@ def table(provider: Block) -> Block:
     return found
 
 
+def attribute_paths(block: Block, depth: int = NAMES_DEPTH) -> Iterator[str]:
+    for name, attribute, inner, _ in children(block):
+        yield name
+        # Older providers declare some blocks as attributes: ["set", ["object", {…}]].
+        element = attribute.get("type", "")[-1:]
+        if element and isinstance(element[0], list) and element[0][0] == "object":
+            yield from (f"{name}.{field}" for field in element[0][1])
+        elif inner and depth > 1:
+            yield from (f"{name}.{below}" for below in attribute_paths(inner, depth - 1))
+
+
 def main(paths: list[str]) -> None:
+    names = {}
     for path in paths:
         for source, provider in json.loads(Path(path).read_bytes())["provider_schemas"].items():
             lines = [
@@ -94,6 +111,9 @@ def main(paths: list[str]) -> None:
             ]
             target = TARGET / f"{source.rsplit('/', 1)[1]}.json"
             target.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+            for name, schema in provider.get("resource_schemas", {}).items():
+                names[name] = sorted(attribute_paths(schema["block"]))
+    NAMES.write_bytes(lzma.compress(json.dumps(names, sort_keys=True).encode()))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,5 @@
+"""What rules know about resource types. A test checks every name against the providers' schemas."""
+
+from tfcore.knowledge.kinds import data_held, is_disposable, is_part, noun_of
+
+__all__ = ["data_held", "is_disposable", "is_part", "noun_of"]
