@@ -5,29 +5,47 @@ from tfcli.files import content_of
 from tfcli.terminal import plan_text, show
 from tfcore import rules
 from tfcore.documents import encode
+from tfcore.markdown import review_markdown
 from tfcore.plan import read_plan
 from tfcore.plan.summary import first_status, summarise
+from tfcore.plan.verdict import verdict
 from tfcore.values import shown
+
+# 1 is unreadable input, and 2 a mistake on the command line.
+TOO_RISKY = 3
 
 
 @click.command()
-@click.argument("file")
+@click.argument("file", default="-")
 @click.option(
-    "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown", "json"]),
+    default="text",
+    show_default=True,
 )
-def review(file: str, form: str) -> None:
-    """Review a plan here, with no server.
+@click.option(
+    "--fail-on",
+    type=click.Choice([severity.value for severity in rules.Severity]),
+    help=f"Exit with {TOO_RISKY} if a finding is this severe, or worse.",
+)
+def review(file: str, form: str, fail_on: str | None) -> None:
+    """Review a plan here, with no server. Without FILE, or with -, it reads standard input.
 
     \b
-      terraform show -json tfplan | tfportal review -
+      terraform show -json tfplan | tfportal review --fail-on high
     """
     with content_of(file) as data:
         plan = read_plan(data)
     findings = rules.review(plan, rules.NoEstate())
+    risk = rules.risk_of(findings)
     if form == "text":
         show(plan_text(plan, findings))
-        return
-    head = {"id": None, "url": None, "status": first_status(plan), "risk": rules.risk_of(findings)}
-    click.echo(
-        shown(encode(head | msgspec.to_builtins(summarise(plan)) | {"findings": findings}).decode())
-    )
+    elif form == "markdown":
+        click.echo(review_markdown(verdict(plan), plan.counts, findings))
+    else:
+        head = {"id": None, "url": None, "status": first_status(plan), "risk": risk}
+        body = head | msgspec.to_builtins(summarise(plan)) | {"findings": findings}
+        click.echo(shown(encode(body).decode()))
+    if fail_on and findings and risk.rank >= rules.Severity(fail_on).rank:
+        raise click.exceptions.Exit(TOO_RISKY)

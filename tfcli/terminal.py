@@ -11,6 +11,7 @@ from tfcore.plan import Action, Change, Plan
 from tfcore.plan.summary import worst_first
 from tfcore.plan.verdict import counted, verdict
 from tfcore.rules import Finding
+from tfcore.rules.groups import Group, grouped
 from tfcore.values import shown
 
 _SIGN_COLOURS = {diff.ADDED: "green", diff.REMOVED: "red", diff.CHANGED: "yellow"}
@@ -22,6 +23,7 @@ _EFFECT_COLOURS = {
     "forget": "yellow",
 }
 _SEVERITY_COLOURS = {"critical": "red", "high": "red", "medium": "yellow"}
+_MOST_DETAILS = 10
 # Text from a plan must not move the cursor, or start a line that a CI runner takes for a command.
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
@@ -48,11 +50,8 @@ def plan_text(plan: Plan, findings: list[Finding]) -> Iterator[str]:
     yield paint(
         f"{counts.add} to add, {counts.change} to change, {counts.destroy} to destroy.", dim=True
     )
-    for finding in findings:
-        yield ""
-        colour = _SEVERITY_COLOURS.get(finding.severity)
-        yield f"{paint(finding.severity.upper(), colour, bold=True)} {paint(finding.message)}"
-        yield from (paint(f"  {line}", dim=True) for line in finding.fix.splitlines())
+    for group in grouped(findings):
+        yield from ("", *_finding(group))
     for change in worst_first(plan.changes, findings):
         yield from ("", _heading(change))
         if change.action in (Action.CREATE, Action.UPDATE, Action.REPLACE, Action.UNKNOWN):
@@ -63,6 +62,19 @@ def plan_text(plan: Plan, findings: list[Finding]) -> Iterator[str]:
         what = "deleted" if drift.deleted else "changed"
         yield from ("", paint(f"{drift.address} was {what} outside Terraform", "yellow"))
         yield from _lines(diff.of_drift(drift.type, drift.real))
+
+
+def _finding(group: Group) -> Iterator[str]:
+    severity = paint(group.severity.upper(), _SEVERITY_COLOURS.get(group.severity), bold=True)
+    yield f"{severity} {paint(group.headline)} {paint(f'[{group.lead.rule}]', dim=True)}"
+    details = group.details
+    yield from (paint(f"  - {found.message}") for found in details[:_MOST_DETAILS])
+    if len(details) > _MOST_DETAILS:
+        yield paint(f"  - and {len(details) - _MOST_DETAILS:,} more", dim=True)
+    if group.lead.fix:
+        yield paint(f"  {group.lead.fix}", dim=True)
+    if group.code:
+        yield from (paint(f"    {line}".rstrip(), "cyan") for line in group.code.split("\n"))
 
 
 def _heading(change: Change) -> str:

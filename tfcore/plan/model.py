@@ -64,6 +64,12 @@ class Change(msgspec.Struct, kw_only=True, omit_defaults=True):
     replace_paths: list[list[str | int]] = []
     # The value mac that the object has in the state that was planned against.
     stored_mac: int | None = None
+    # Attributes that gain a secret which Terraform does not know to be one.
+    unmarked_secrets: list[str] = []
+    # For a forget: the block of the same type and name that the code has in another module.
+    successor: str = ""
+    # Equal for changes that do the same thing to different objects.
+    likeness: str = ""
 
     @property
     def parsed_address(self) -> Address:

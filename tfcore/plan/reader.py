@@ -5,7 +5,7 @@ from functools import partial
 
 import msgspec
 
-from tfcore.addresses import Address, format_key
+from tfcore.addresses import Address, format_key, without_keys
 from tfcore.documents import Json, Values, decode, reading, unpack
 from tfcore.keys import HashKey
 from tfcore.masking.marks import Marks
@@ -15,6 +15,7 @@ from tfcore.plan.drift import Refreshed, classify
 from tfcore.plan.layout import Entry, File
 from tfcore.plan.model import Action, Change, Check, Existing, OutputChange, Plan
 from tfcore.plan.secrets import PlanSecrets, marks_in, marks_of, planned_value
+from tfcore.plan.traits import likeness, unmarked_secrets
 from tfcore.state.model import Place, content_digest, value_mac
 
 _REPLACEMENTS = ({"create", "delete"}, {"create", "forget"})
@@ -68,12 +69,23 @@ class _Reader:
         plan.outputs = list(self._outputs())
         plan.failed_checks = list(self._failed_checks())
         self._hide_copies(refreshed)
+        self._annotate(acting)
         plan.drift = classify(refreshed, plan)
         self._note_scope(left_out)
         if self.key:
             plan.digest = plan_digest(self.key, self.file, acting)
             plan.prior_digest = content_digest(self.stored.values())
         return plan
+
+    def _annotate(self, acting: list[Entry]) -> None:
+        forgets = any(change.forgets for change in self.plan.changes)
+        blocks = self.file.config_module.blocks() if forgets else ()
+        declared = {block.address: address for address, block in blocks}
+        for entry, change in zip(acting, self.plan.changes, strict=True):
+            change.unmarked_secrets = unmarked_secrets(change, self._marks(entry))
+            change.likeness = likeness(change)
+            if change.action is Action.FORGET:
+                change.successor = declared.get(without_keys(change.parsed_address.local), "")
 
     def _note_scope(self, left_out: int) -> None:
         plan, file, address = self.plan, self.file, self.secrets.masker.address

@@ -4,7 +4,7 @@ import msgspec
 
 from tfcore.plan.model import EFFECTS, Change, Counts, Plan
 from tfcore.plan.verdict import verdict
-from tfcore.rules import Finding
+from tfcore.rules.findings import Finding, risk_by_address
 
 
 class Replacement(msgspec.Struct):
@@ -43,7 +43,5 @@ def first_status(plan: Plan, purpose: str = "change") -> str:
 
 
 def worst_first(changes: list[Change], findings: list[Finding]) -> list[Change]:
-    ranks: dict[str, int] = {}
-    for finding in findings:
-        ranks[finding.address] = max(ranks.get(finding.address, 0), finding.severity.rank)
+    ranks = {address: risk.rank for address, risk in risk_by_address(findings).items()}
     return sorted(changes, key=lambda c: (-ranks.get(c.address, 0), EFFECTS.index(c.effect)))

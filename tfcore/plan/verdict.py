@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
+from tfcore.knowledge import data_held, noun_of
 from tfcore.plan.model import Action, Change, Plan
 
 _VERBS: list[tuple[str, Callable[[Change], bool]]] = [
@@ -15,19 +16,6 @@ _VERBS: list[tuple[str, Callable[[Change], bool]]] = [
     ("imports", lambda change: change.imports),
     ("moves", lambda change: bool(change.previous_address)),
 ]
-_NOUNS = {
-    "aws_cloudwatch_log_group": "log group",
-    "aws_db_instance": "database",
-    "aws_dynamodb_table": "table",
-    "aws_ebs_volume": "volume",
-    "aws_efs_file_system": "file system",
-    "aws_instance": "instance",
-    "aws_rds_cluster": "database",
-    "aws_s3_bucket": "bucket",
-    "aws_security_group": "security group",
-    "aws_sns_topic": "topic",
-    "aws_sqs_queue": "queue",
-}
 _MOST_NOUNS = 2
 
 
@@ -44,8 +32,10 @@ def listed(parts: list[str]) -> str:
 
 
 def _things(changes: list[Change]) -> str:
-    nouns = Counter(_NOUNS[change.type] for change in changes if change.type in _NOUNS)
-    named = nouns.most_common(_MOST_NOUNS)
+    nouns = Counter(filter(None, (noun_of(change.type) for change in changes)))
+    # One database matters more than forty subnets.
+    held = {data_held(change.type) for change in changes}
+    named = sorted(nouns.most_common(), key=lambda pair: pair[0] not in held)[:_MOST_NOUNS]
     rest = len(changes) - sum(number for _, number in named)
     others = [counted(rest, "other resource" if named else "resource")] if rest else []
     return listed([counted(number, noun) for noun, number in named] + others)

@@ -1,16 +1,58 @@
 """Judging a plan. A rule is a pure function from the plan and the estate to findings."""
 
 from tfcore.plan import Plan
-from tfcore.rules import plan_itself, replacements
+from tfcore.rules import (
+    breakage,
+    exposing,
+    failing,
+    loss,
+    permissions,
+    plan_itself,
+    slips,
+    tracking,
+    weakening,
+)
+from tfcore.rules.case import Case, Policy, Rule
 from tfcore.rules.estate import Estate, NoEstate
-from tfcore.rules.findings import Finding, Rule, Severity, risk_of
+from tfcore.rules.findings import Evidence, Finding, Severity, risk_of
 
-RULES: list[Rule] = [*plan_itself.RULES, *replacements.RULES]
+_FAMILIES = (
+    slips,
+    tracking,
+    breakage,
+    loss,
+    weakening,
+    failing,
+    exposing,
+    permissions,
+    plan_itself,
+)
+# Among findings of one severity or one cause, an earlier rule speaks first.
+RULES: dict[str, Rule] = {
+    rule.__name__.replace("_", "-"): rule for family in _FAMILIES for rule in family.RULES
+}
 
-__all__ = ["RULES", "Estate", "Finding", "NoEstate", "Severity", "review", "risk_of"]
+__all__ = [
+    "RULES",
+    "Estate",
+    "Evidence",
+    "Finding",
+    "NoEstate",
+    "Policy",
+    "Severity",
+    "review",
+    "risk_of",
+]
 
 
-def review(plan: Plan, estate: Estate) -> list[Finding]:
+def review(plan: Plan, estate: Estate, policy: Policy | None = None) -> list[Finding]:
     """Every finding, the worst first."""
-    findings = [finding for rule in RULES for finding in rule(plan, estate)]
-    return sorted(findings, key=lambda finding: (-finding.severity.rank, finding.address))
+    case = Case(plan, estate, policy or Policy())
+    findings = []
+    for name, rule in RULES.items():
+        chosen = case.policy.severities.get(name)
+        is_off = chosen is None and name in case.policy.severities
+        for found in () if is_off else rule(case):
+            found.rule, found.severity = name, chosen or found.severity
+            findings.append(found)
+    return sorted(findings, key=lambda found: -found.severity.rank)

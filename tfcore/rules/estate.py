@@ -1,11 +1,109 @@
-"""What rules may ask about everything outside the plan."""
+"""What rules may ask about everything outside the plan. Each question is a batch."""
 
-from typing import Protocol
+from collections.abc import Collection
+from enum import Enum
+from typing import NamedTuple, Protocol
+
+from tfcore.documents import Values
+from tfcore.identity import Identity
+from tfcore.rules.findings import Evidence
+
+
+class Standing(Enum):
+    """How an object stands, the surest first."""
+
+    MANAGED = "managed"
+    CONFIRMED = "confirmed orphan"
+    SUSPECTED = "suspected orphan"
+    DISMISSED = "dismissed orphan"
+    # It left its state, and nothing says how; or a plan said so, and no apply was reported.
+    UNEXPLAINED = "unexplained removal"
+    PLANNED = "planned destroy"
+    READ = "data source"
+
+    @property
+    def has_left(self) -> bool:
+        return self not in (Standing.MANAGED, Standing.READ)
+
+    @property
+    def is_sure(self) -> bool:
+        return self in (Standing.MANAGED, Standing.CONFIRMED, Standing.SUSPECTED)
+
+
+class Known(NamedTuple):
+    """An object that a state holds, or last held."""
+
+    address: str
+    type: str
+    values: Values
+    standing: Standing
+    # Whether that is the plan's own workspace.
+    is_local: bool
+    evidence: Evidence
+
+    @property
+    def identity(self) -> Identity:
+        return Identity.of(self.type, self.values)
+
+
+class Handover(NamedTuple):
+    """An import or a forget in another workspace's open plan."""
+
+    identity: Identity
+    imports: bool
+    evidence: Evidence
+
+
+class Failure(NamedTuple):
+    address: str
+    # A few words for the class of error, such as "permission".
+    kind: str
+    message: str
+    evidence: Evidence
+
+
+class Place(NamedTuple):
+    account: str
+    region: str
 
 
 class Estate(Protocol):
+    """The plan's own workspace is seen as of the plan's base, and the others as they are now."""
+
     def base_matches(self) -> bool:
         """Whether the plan's prior state is a version of this workspace."""
+
+    def versions_since(self) -> int:
+        """How many versions others have written since the base."""
+
+    def overlooked(self) -> int:
+        """For a plan made against no state: how many resources the workspace held by then."""
+
+    def holders(self, identities: Collection[Identity]) -> list[Known]:
+        """The managed resources that stand for these objects."""
+
+    def mentioning(self, texts: Collection[str]) -> list[Known]:
+        """What has one of these among its terms: in any state, or in none and perhaps alive."""
+
+    def lost_at(self, addresses: Collection[str]) -> list[Known]:
+        """What left this workspace from these addresses, and is perhaps alive."""
+
+    def output_readers(self) -> list[Known]:
+        """The `terraform_remote_state` sources that read this workspace."""
+
+    def handovers(self) -> list[Handover]: ...
+
+    def counts(self, types: Collection[str]) -> dict[tuple[str, Place], int]:
+        """How many objects of these types are managed in each place."""
+
+    def types_applied(self) -> set[str]:
+        """Every type that this workspace has ever managed."""
+
+    def failures(self, addresses: Collection[str]) -> list[Failure]:
+        """Failed applies at these addresses that no success has followed, the newest first."""
+
+    def open_plans(self, addresses: Collection[str]) -> list[tuple[Evidence, list[str]]]:
+        """Open plans of other branches, each with those of the addresses that it changes."""
 
 
 class NoEstate:
@@ -13,3 +111,36 @@ class NoEstate:
 
     def base_matches(self) -> bool:
         return True
+
+    def versions_since(self) -> int:
+        return 0
+
+    def overlooked(self) -> int:
+        return 0
+
+    def holders(self, identities: Collection[Identity]) -> list[Known]:
+        return []
+
+    def mentioning(self, texts: Collection[str]) -> list[Known]:
+        return []
+
+    def lost_at(self, addresses: Collection[str]) -> list[Known]:
+        return []
+
+    def output_readers(self) -> list[Known]:
+        return []
+
+    def handovers(self) -> list[Handover]:
+        return []
+
+    def counts(self, types: Collection[str]) -> dict[tuple[str, Place], int]:
+        return {}
+
+    def types_applied(self) -> set[str]:
+        return set()
+
+    def failures(self, addresses: Collection[str]) -> list[Failure]:
+        return []
+
+    def open_plans(self, addresses: Collection[str]) -> list[tuple[Evidence, list[str]]]:
+        return []

@@ -1,10 +1,7 @@
-from collections.abc import Callable, Iterable
+from collections.abc import Container, Iterable
 from enum import StrEnum
 
 import msgspec
-
-from tfcore.plan import Plan
-from tfcore.rules.estate import Estate
 
 
 class Severity(StrEnum):
@@ -15,10 +12,26 @@ class Severity(StrEnum):
 
     @property
     def rank(self) -> int:
-        return list(Severity).index(self)
+        return _RANKS[self]
+
+
+_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
+
+
+class Evidence(msgspec.Struct, frozen=True):
+    """A fact from the estate. It links to the plan if it has one, else to the resource."""
+
+    text: str
+    workspace: int
+    address: str = ""
+    # A version in which the resource can be looked at; None for the newest.
+    version: int | None = None
+    plan: int | None = None
 
 
 class Finding(msgspec.Struct):
+    """Only `evidence` and `code` may tell of another workspace, since a reader can be denied it."""
+
     rule: str
     severity: Severity
     # "" for a finding about the whole plan.
@@ -26,11 +39,49 @@ class Finding(msgspec.Struct):
     # One sentence. Names from the plan stand between backticks.
     message: str
     fix: str = ""
+    # HCL to paste.
+    code: str = ""
+    evidence: list[Evidence] = []
+    # The headline of the findings that follow from one edit.
+    cause: str = ""
+
+    @property
+    def cited(self) -> set[int]:
+        return {evidence.workspace for evidence in self.evidence}
+
+    def within(self, workspaces: Container[int]) -> "Finding":
+        """As a reader who sees only these workspaces may have it."""
+        kept = [evidence for evidence in self.evidence if evidence.workspace in workspaces]
+        if len(kept) == len(self.evidence):
+            return self
+        return msgspec.structs.replace(self, evidence=kept, code="")
 
 
-Rule = Callable[[Plan, Estate], Iterable[Finding]]
+def finding(
+    severity: Severity,
+    address: str,
+    message: str,
+    fix: str = "",
+    *,
+    code: str = "",
+    evidence: Iterable[Evidence] = (),
+    cause: str = "",
+) -> Finding:
+    """For a rule to yield; `review` adds the rule's name."""
+    return Finding("", severity, address, message, fix, code, list(evidence), cause)
+
+
+def high_if(condition: object) -> Severity:
+    return Severity.HIGH if condition else Severity.MEDIUM
+
+
+def worst(severities: Iterable[Severity]) -> Severity:
+    return max(severities, key=_RANKS.__getitem__, default=Severity.INFO)
 
 
 def risk_of(findings: Iterable[Finding]) -> Severity:
-    severities = (finding.severity for finding in findings)
-    return max(severities, key=lambda severity: severity.rank, default=Severity.INFO)
+    return worst(found.severity for found in findings)
+
+
+def risk_by_address(findings: Iterable[Finding]) -> dict[str, Severity]:
+    return {f.address: f.severity for f in sorted(findings, key=lambda f: f.severity.rank)}

@@ -1,27 +1,64 @@
+"""Whether the plan can be trusted to be whole and current."""
+
 from collections.abc import Iterator
 
-from tfcore.plan import Action, Plan
-from tfcore.rules.estate import Estate
-from tfcore.rules.findings import Finding, Rule, Severity
+from tfcore.plan import Action
+from tfcore.plan.verdict import counted
+from tfcore.rules.case import Case, Rule
+from tfcore.rules.findings import Finding, Severity, finding
+from tfcore.rules.wording import names
 
 
-def errored(plan: Plan, estate: Estate) -> Iterator[Finding]:
-    if plan.errored:
+def errored(case: Case) -> Iterator[Finding]:
+    """Planning failed."""
+    if case.plan.errored:
         message = "Planning failed, so these changes are only a part and cannot be applied."
-        yield Finding("errored", Severity.HIGH, "", message, "Fix the error and plan again.")
+        yield finding(Severity.HIGH, "", message, "Fix the error and plan again.")
 
 
-def unknown_action(plan: Plan, estate: Estate) -> Iterator[Finding]:
-    for change in plan.changes:
+def unknown_action(case: Case) -> Iterator[Finding]:
+    """A change has an action that is newer than tfportal."""
+    for change in case.plan.changes:
         if change.action is Action.UNKNOWN:
             message = f"`{change.address}` has the unknown action `{', '.join(change.steps)}`."
-            yield Finding("unknown-action", Severity.HIGH, change.address, message)
+            yield finding(Severity.HIGH, change.address, message)
 
 
-def other_state(plan: Plan, estate: Estate) -> Iterator[Finding]:
-    if not estate.base_matches():
-        message = "The plan was made against a state that is no version of this workspace."
-        yield Finding("other-state", Severity.HIGH, "", message, "Check the backend and workspace.")
+def incomplete(case: Case) -> Iterator[Finding]:
+    """The plan is targeted, or puts changes off."""
+    plan = case.plan
+    if plan.partial and not plan.errored:
+        how = f"defers {names(plan.deferred)}" if plan.deferred else "is targeted"
+        message = f"The plan {how}, so the code and the state may still differ after its apply."
+        yield finding(Severity.MEDIUM, "", message, "Follow it with a plan of everything.")
 
 
-RULES: list[Rule] = [errored, unknown_action, other_state]
+def failed_check(case: Case) -> Iterator[Finding]:
+    """A `check` block, a precondition or a postcondition fails."""
+    for check in case.plan.failed_checks:
+        said = " ".join(" ".join(check.messages).replace("`", "'").split())
+        message = f"`{check.address}` fails its check{f': `{said}`' if said else ''}."
+        yield finding(Severity.MEDIUM, check.address, message)
+
+
+def stale(case: Case) -> Iterator[Finding]:
+    """The state had already moved on when the plan arrived."""
+    if number := case.estate.versions_since():
+        message = f"The state has had {counted(number, 'new version')} since the plan was made."
+        yield finding(Severity.MEDIUM, "", message, "Plan again: Terraform refuses a stale plan.")
+
+
+def overlap(case: Case) -> Iterator[Finding]:
+    """Another open plan of this workspace changes the same resources."""
+    plans = case.estate.open_plans([change.address for change in case.changes])
+    if shared := sorted({address for _, addresses in plans for address in addresses}):
+        yield finding(
+            Severity.MEDIUM,
+            "",
+            f"{names(shared)} would also be changed by {counted(len(plans), 'other open plan')}.",
+            "Whichever is applied second must take in the first one's code, or it will undo it.",
+            evidence=[evidence for evidence, _ in plans],
+        )
+
+
+RULES: list[Rule] = [errored, unknown_action, incomplete, failed_check, stale, overlap]

@@ -1,0 +1,72 @@
+"""Every type and attribute that rules name is in the providers' real schemas."""
+
+import json
+import lzma
+import re
+from pathlib import Path
+
+import pytest
+
+import tfcore
+from tfcore.knowledge import access, data_held, kinds, limits, safeguards
+from tfcore.knowledge.attributes import Paths
+from tfcore.rules import RULES
+
+# Written by scripts/generate_schemas.py.
+SCHEMAS = json.loads(lzma.decompress((Path(__file__).parent / "schema_paths.json.xz").read_bytes()))
+ANYWHERE = {path for paths in SCHEMAS.values() for path in paths}
+ROOT = Path(tfcore.__file__).parent.parent
+
+
+def named_attributes():
+    tables = [value for module in (access, safeguards) for value in vars(module).values()]
+    tables += [paths for paths, _ in (*access.PUBLIC, *access.REACHABLE)]
+    for table in tables:
+        if isinstance(table, Paths):
+            yield from table.entries
+    yield from (("", path) for path in (*limits.NAME_PATHS, access.GROUP_OF_RULE))
+    yield from ((kind, path) for kind, (_, path) in safeguards.GUARDS.items() if path)
+    for kind, name in limits.UNIQUE_NAMES.items():
+        yield from ((kind, path) for path in (name.attribute, *name.within))
+    for kind, wall in access.FIREWALLS.items():
+        of_rule = [(wall.rules, path) for path in (*wall.sources, *dict(wall.unless))]
+        of_ports = [
+            (wall.rules, wall.allows, p) for p in (wall.protocol, *wall.ends, *wall.ranges) if p
+        ]
+        yield from ((kind, ".".join(filter(None, steps))) for steps in of_rule + of_ports)
+
+
+def test_every_attribute_exists():
+    missing = [
+        (kind, path)
+        for kind, path in named_attributes()
+        if path not in (SCHEMAS.get(kind, ()) if kind else ANYWHERE)
+    ]
+    assert missing == []
+
+
+def test_every_type_exists():
+    tables = (
+        kinds.STORES, kinds.IRREPLACEABLE, kinds.NAMED, kinds.DISPOSABLE, kinds.GENERATED_SECRETS,
+        safeguards.GUARDS, safeguards.EITHER_ENCRYPTION, limits.QUOTAS, access.PUBLIC_ENDPOINTS,
+        access.LIMITING_POLICIES, access.TRUSTING,
+    )  # fmt: skip
+    assert [kind for table in tables for kind in table if kind not in SCHEMAS] == []
+
+
+def test_every_start_of_a_service_has_types():
+    starts = " ".join(limits.SERVICES.values()).split()
+    assert [s for s in starts if not any(f"{kind}_".startswith(f"{s}_") for kind in SCHEMAS)] == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "noun"),
+    [("aws_efs_file_system", "file system"), ("aws_eip", "address"), ("aws_vpc", ""), ("x_y", "")],
+)
+def test_data_held(kind, noun):
+    assert data_held(kind) == noun
+
+
+def test_the_manual_lists_every_rule():
+    listed = re.findall(r"^\| `([a-z-]+)` \|", (ROOT / "docs/rules.md").read_text(), re.MULTILINE)
+    assert sorted(listed) == sorted(RULES)

@@ -1,0 +1,110 @@
+"""What others still need."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from tfcore.identity import is_generated, is_logical
+from tfcore.knowledge import is_disposable, is_part
+from tfcore.knowledge.limits import name_of
+from tfcore.plan import Action, Change
+from tfcore.rules.case import Case, Rule
+from tfcore.rules.estate import Known, Standing
+from tfcore.rules.findings import Finding, finding, high_if
+from tfcore.rules.wording import evidence_of, surest_first, who
+from tfcore.terms import normalise, terms_of
+from tfcore.values import leaves
+
+_REMOTE_STATE = "terraform_remote_state"
+# A shorter output, such as `prod`, turns up everywhere by chance.
+_TELLING_LENGTH = 8
+
+
+def _mentions(case: Case, texts: Collection[str]) -> dict[str, list[tuple[Known, bool]]]:
+    """By term: who has it, and whether it is their own name rather than a reference."""
+    wanted = set(map(normalise, texts))
+    found = defaultdict(list)
+    for known in case.estate.mentioning(texts):
+        is_in_plan = known.is_local and not known.standing.has_left
+        if not is_in_plan and known.type != _REMOTE_STATE and not is_logical(known.type):
+            for term, is_own in terms_of(known.values).items():
+                if term in wanted:
+                    found[term].append((known, is_own))
+    return found
+
+
+def _users(case: Case, *, have_left: bool) -> Iterator[tuple[Change, list[Known], bool]]:
+    """Destroyed objects with those that refer to them, and whether the reference surely breaks."""
+    doomed = [c for c in case.destroyed if not is_disposable(c.type) and not is_part(c.type)]
+    texts = {text for c in doomed for text in (*c.identity.handles, c.identity.id) if text}
+    mentions = _mentions(case, texts)
+    for change in doomed:
+        identity = change.identity
+        exact = [k for text in identity.handles for k, _ in mentions.get(normalise(text), ())]
+        # A plain name means this object only within its own workspace.
+        by_name = mentions.get(normalise(identity.id), ())
+        named = [known for known, is_own in by_name if known.is_local and not is_own]
+        users = {k.evidence: k for k in (*exact, *named) if k.standing.has_left == have_left}
+        # What is replaced under the same name gets its ARN back.
+        name = name_of(change.type, change.after)
+        returns = name and name == name_of(change.type, change.before)
+        breaks = is_generated(identity.id) or not returns
+        if users:
+            is_sure = any(k.standing.is_sure and k.evidence in users for k in exact)
+            yield change, surest_first(users.values()), breaks and is_sure
+
+
+def _in_use(change: Change, users: list[Known], is_sure: bool, fix: str) -> Finding:
+    verb = "replaced" if change.creates else "destroyed"
+    more = f" and {len(users) - 1:,} more" if len(users) > 1 else ""
+    return finding(
+        high_if(is_sure),
+        change.address,
+        f"`{change.address}` is {verb}, but it is still referred to by {who(users[0])}{more}, "
+        f"so the apply {'is likely to' if is_sure else 'may'} fail or break what uses it.",
+        fix,
+        evidence=evidence_of(users),
+    )
+
+
+def used_by_orphan(case: Case) -> Iterator[Finding]:
+    """Something that left a state, and may still exist, refers to an object that is destroyed."""
+    for found in _users(case, have_left=True):
+        yield _in_use(*found, "If the orphan exists, delete it or import it again first.")
+
+
+def used_elsewhere(case: Case) -> Iterator[Finding]:
+    """Another workspace refers to an object that is destroyed."""
+    for found in _users(case, have_left=False):
+        yield _in_use(*found, "Change the other workspace first, and apply that.")
+
+
+def output_in_use(case: Case) -> Iterator[Finding]:
+    """An output is removed, and another workspace reads this state."""
+    removed = [output for output in case.plan.outputs if output.action is Action.DELETE]
+    readers = case.estate.output_readers() if removed else []
+    if not readers:
+        return
+    values = {
+        output.name: [v for _, v in leaves(output.before) if len(str(v)) >= _TELLING_LENGTH]
+        for output in removed
+    }
+    mentions = _mentions(case, [str(value) for found in values.values() for value in found])
+    reading = {reader.evidence.workspace for reader in readers}
+    for name, found in values.items():
+        users = [
+            known
+            for value in found
+            for known, _ in mentions.get(normalise(str(value)), ())
+            if known.standing is Standing.MANAGED and known.evidence.workspace in reading
+        ]
+        how = "uses its value" if users else "may use it, since a state does not record which"
+        yield finding(
+            high_if(users),
+            f"output.{name}",
+            f"`output.{name}` is removed, but another workspace reads these outputs and {how}.",
+            "Keep the output until no reader's code names it, or their next plan fails.",
+            evidence=evidence_of([*users, *readers]),
+        )
+
+
+RULES: list[Rule] = [used_by_orphan, used_elsewhere, output_in_use]

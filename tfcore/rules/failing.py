@@ -1,0 +1,164 @@
+"""Why an apply will fail, although its plan passed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from tfcore.identity import is_logical
+from tfcore.knowledge import safeguards
+from tfcore.knowledge.limits import QUOTAS, UNIQUE_NAMES, name_of, service_of
+from tfcore.plan import Action, Change
+from tfcore.plan.verdict import counted
+from tfcore.rules.case import Case, Rule
+from tfcore.rules.collisions import collides, collisions
+from tfcore.rules.estate import Failure, Place
+from tfcore.rules.findings import Finding, Severity, finding, high_if
+from tfcore.rules.wording import evidence_of, who
+
+_STATE_DECIDES = "A destroy goes by the state, not by the code, so apply that on its own first."
+
+
+def needs_force(case: Case) -> Iterator[Finding]:
+    """A bucket or repository goes without `force_destroy` or `force_delete` in its state."""
+    for change in case.destroyed:
+        if not safeguards.FORCE.switched_on(change.type, change.before):
+            for path in safeguards.FORCE.within(change.type, change.before):
+                yield finding(
+                    Severity.MEDIUM,
+                    change.address,
+                    f"`{change.address}` has no `{path}` in its state, "
+                    "so its destroy fails unless it is empty.",
+                    f"Empty it, or set `{path} = true`. {_STATE_DECIDES}",
+                    cause=case.causes.get(change.address, ""),
+                )
+
+
+def deletion_protected(case: Case) -> Iterator[Finding]:
+    """An object is destroyed under deletion protection, or with no name for its final snapshot."""
+    for change in case.destroyed:
+        sides = change.type, change.before
+        wants_snapshot = any(safeguards.SKIP_SNAPSHOT.within(*sides)) and not any(
+            paths.switched_on(*sides)
+            for paths in (safeguards.SKIP_SNAPSHOT, safeguards.FINAL_SNAPSHOT, safeguards.REPLICAS)
+        )
+        if on := safeguards.DELETION_PROTECTION.switched_on(*sides):
+            problem, fix = f"has `{on[0]}` on", "If the destroy is meant, turn it off."
+        elif wants_snapshot and (name := next(safeguards.FINAL_SNAPSHOT.within(*sides), "")):
+            problem, fix = f"takes a final snapshot but has no `{name}`", f"Set `{name}`."
+        else:
+            continue
+        yield finding(
+            Severity.HIGH,
+            change.address,
+            f"`{change.address}` {problem}, so its destroy will fail.",
+            f"{fix} {_STATE_DECIDES}",
+            cause=case.causes.get(change.address, ""),
+        )
+
+
+def name_taken(case: Case) -> Iterator[Finding]:
+    """A new object has a name that must be unique, and that the estate already holds."""
+    touched = {change.previous_address or change.address for change in case.changes}
+    staying = defaultdict(list)
+    for old in case.changes:
+        if old.before and (old.forgets or old.creates_first):
+            staying[old.type, name_of(old.type, old.before)].append(old)
+    for change in case.created:
+        if change.type not in UNIQUE_NAMES:
+            continue
+        address, name = change.address, name_of(change.type, change.after)
+        scope = UNIQUE_NAMES[change.type].scope.value
+        # A replacement that keeps its name shows that nobody else has it.
+        is_new = name != name_of(change.type, change.before)
+        taken = [
+            (known, is_sure)
+            for known, is_sure in (collisions(case, change) if is_new else ())
+            if not known.standing.has_left and not (known.is_local and known.address in touched)
+        ]
+        olds = staying.get((change.type, name), ())
+        if any(collides(case, change, old.before, is_local=True) for old in olds):
+            yield finding(
+                high_if(not any(old.reason == "replace_because_tainted" for old in olds)),
+                address,
+                f"`{address}` is created while the old object still has the name `{name}`.",
+                "Give it another name or a `name_prefix`, or keep the old object with `moved`.",
+                cause=case.causes.get(address, ""),
+            )
+        elif taken:
+            is_sure = any(is_sure for _, is_sure in taken)
+            unless = "" if is_sure else f", and two cannot have it {scope}"
+            yield finding(
+                high_if(is_sure),
+                address,
+                f"`{address}` is created as `{name}`, which is the name of {who(taken[0][0])}"
+                f"{unless or ', so the apply fails or takes that object over'}.",
+                "Choose another name, or read the object with a data source."
+                + ("" if is_sure else " If this plan is for another account, all is well."),
+                evidence=evidence_of([known for known, _ in taken]),
+            )
+
+
+def quota(case: Case) -> Iterator[Finding]:
+    """A count passes a default quota in its account and region."""
+    limited = [change for change in case.changes if change.type in QUOTAS]
+    if not any(change.creates for change in limited):
+        return
+    counts = case.estate.counts({change.type for change in limited})
+    groups: dict[tuple[str, Place], list[Change]] = defaultdict(list)
+    for change in limited:
+        groups[change.type, case.place_of(change)].append(change)
+    for (kind, place), changes in groups.items():
+        # With one account in the estate, a first plan is taken to be for that account.
+        held_in = Counter({p: n for (t, p), n in counts.items() if t == kind and _may_be(place, p)})
+        held = held_in.total() if len(held_in) == 1 else 0
+        total = held + sum(c.creates - (c.destroys and not c.creates_first) for c in changes)
+        limit, noun = QUOTAS[kind]
+        # An estate that is past the default has had its quota raised.
+        for change in changes if held <= limit < total else ():
+            if change.creates:
+                yield finding(
+                    Severity.MEDIUM,
+                    change.address,
+                    f"`{change.address}` takes this account past the default quota of "
+                    f"{counted(limit, noun)} in {place.region or 'its region'}.",
+                    "Check the limit in Service Quotas. Unmanaged objects count as well.",
+                )
+
+
+def _may_be(ours: Place, theirs: Place) -> bool:
+    return all(part in ("", other) for part, other in zip(ours, theirs, strict=True))
+
+
+def new_service(case: Case) -> Iterator[Finding]:
+    """The workspace has never applied this service, so its role may lack the permission."""
+    created = [change for change in case.created if service_of(change.type)]
+    applied = case.estate.types_applied() if created else set()
+    services = {service_of(kind) for kind in applied if not is_logical(kind)}
+    for change in created if services else ():
+        if (service := service_of(change.type)) not in services:
+            yield finding(
+                Severity.MEDIUM,
+                change.address,
+                f"`{change.address}` uses `{service.partition(' ')[2]}`, which this workspace has "
+                "never applied, so the role that applies may lack the permission.",
+                "Check the role's policy: a plan needs no permission to create.",
+            )
+
+
+def failed_before(case: Case) -> Iterator[Finding]:
+    """A change at this address failed in an earlier apply."""
+    acting = [change.address for change in case.changes if change.action is not Action.NONE]
+    newest: dict[str, Failure] = {}
+    for failure in case.estate.failures(acting):
+        newest.setdefault(failure.address, failure)
+    for address, failure in newest.items():
+        said = " ".join(failure.message.replace("`", "'").split())[:300]
+        yield finding(
+            Severity.MEDIUM,
+            address,
+            f"`{address}` failed in an earlier apply ({failure.kind}): `{said}`.",
+            "Unless the cause has been put right, it will fail again.",
+            evidence=[failure.evidence],
+        )
+
+
+RULES: list[Rule] = [deletion_protected, needs_force, name_taken, quota, new_service, failed_before]

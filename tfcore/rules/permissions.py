@@ -1,0 +1,151 @@
+"""Permissions and trust that a plan widens."""
+
+import re
+from collections.abc import Iterator
+
+from tfcore.documents import Values
+from tfcore.knowledge import access
+from tfcore.knowledge.attributes import every
+from tfcore.patterns import matches
+from tfcore.policies import Statement, account_of, statements
+from tfcore.rules.case import Case, Rule
+from tfcore.rules.findings import Finding, Severity, finding, high_if
+from tfcore.rules.wording import names
+
+_EVERY_RESOURCE = re.compile(r"\*|arn:(?:[^:]*:){4}(?:[\w-]+[:/])?\*")
+# They show only what exists, and many of them take no resource but `*`.
+_LOOKING = re.compile(r"[\w-]+:(?:describe|list).*")
+_EVERY_ACTION = ("*", "*:*")
+# Whoever has these on every resource can grant themselves the rest.
+_ESCALATING = (*_EVERY_ACTION, "iam:*", "sts:*")
+_OPEN_SUBJECT = re.compile(r"(?:repo:|project_path:)?\*.*")
+
+
+def _is_everything(resource: str) -> bool:
+    if resource.startswith("arn:") and ":s3:::" in resource:
+        return resource.partition(":::")[2] in ("*", "*/*")
+    return _EVERY_RESOURCE.fullmatch(resource) is not None
+
+
+def _grants(kind: str, values: Values | None) -> set[tuple[str, bool]]:
+    """Each action, and whether it is on every resource. A resource's policy covers only itself."""
+    return {
+        (action.lower(), not found.principals and any(map(_is_everything, found.resources)))
+        for found in statements(kind, values)
+        for action in found.actions
+        # A key's policy hands `kms:*` to its own account, or nobody could manage the key.
+        if not (found.principals and action == "kms:*")
+    }
+
+
+def iam_wildcard(case: Case) -> Iterator[Finding]:
+    """A policy is widened to every action, every action of a service, or every resource."""
+    for change, old in case.edits():
+        held = _grants(change.type, old)
+        gained = {
+            (action, everywhere)
+            for action, everywhere in _grants(change.type, change.after) - held
+            if not any(matches(had, action) and wide >= everywhere for had, wide in held)
+        }
+        whole = {grant for grant in gained if grant[0] == "*" or grant[0].endswith(":*")}
+        # A new policy often needs `*` for a few actions. In an old one, that is a widening.
+        wider = {
+            (action, everywhere)
+            for action, everywhere in (gained if old else ())
+            if (everywhere or "*" in action) and not _LOOKING.fullmatch(action)
+        }
+        if found := whole or wider:
+            unbounded = sorted(action for action, everywhere in found if everywhere)
+            actions = unbounded or sorted(action for action, _ in found)
+            is_grave = any(a in _ESCALATING or (old and whole) for a in unbounded)
+            where = " on every resource" if unbounded else ""
+            yield finding(
+                high_if(is_grave),
+                change.address,
+                f"`{change.address}` now allows {names(actions)}{where}.",
+                "Name the actions and the resources that are needed, with no wildcard.",
+            )
+
+
+def admin_role(case: Case) -> Iterator[Finding]:
+    """An administrator's policy or role is granted."""
+    for change, old in case.edits():
+        gained = [
+            role
+            for path in access.ROLES.within(change.type, change.after)
+            for role in every(change.after, path)
+            if isinstance(role, str) and role not in every(old, path)
+        ]
+        # In AWS, `role` is who gets the policy, and may have any name.
+        named = () if change.type.startswith("aws_") else access.ALL_POWERFUL_NAMES
+        powerful = [r for r in gained if r.endswith(access.ALL_POWERFUL) or r in named]
+        broad = [r for r in gained if ":aws:policy/" in r and r.endswith("FullAccess")]
+        if roles := powerful or broad:
+            reach = "nearly everything" if powerful else "every action of a service"
+            yield finding(
+                high_if(powerful),
+                change.address,
+                f"`{change.address}` grants {names(roles)}, which allows {reach}.",
+                "Grant a policy that names what is needed.",
+            )
+
+
+def other_account(case: Case) -> Iterator[Finding]:
+    """A policy or a trust relationship lets in an account that it did not before."""
+    for change, old in case.edits():
+        gained = _accounts(change.type, change.after)
+        gained = gained and gained - _accounts(change.type, old) - case.accounts
+        if gained:
+            whose = "is not this workspace's" if case.accounts else "may not be this workspace's"
+            yield finding(
+                high_if(old and case.accounts and change.type in access.TRUSTING),
+                change.address,
+                f"`{change.address}` lets in the account {names(sorted(gained))}, which {whose}.",
+                "Check who owns it. For a third party, require `sts:ExternalId`.",
+            )
+
+
+def _accounts(kind: str, values: Values | None) -> set[str]:
+    found = list(statements(kind, values))
+    principals = [principal for statement in found for principal in statement.principals]
+    for statement in found:
+        for key in ("aws:principalaccount", "aws:principalarn"):
+            principals += statement.conditions.get(key, [])
+    return set(map(account_of, principals)) - {""}
+
+
+def trust_loosened(case: Case) -> Iterator[Finding]:
+    """A principal loses its conditions, or an identity provider's subjects become a wildcard."""
+    for change, old in case.edits():
+        were = list(statements(change.type, old))
+        for now in statements(change.type, change.after):
+            same = [was for was in were if set(was.principals) & set(now.principals)]
+            if now in were or now.is_public or not now.principals:
+                continue
+            if _takes_any_subject(now) and not any(map(_takes_any_subject, same)):
+                severity, what = Severity.HIGH, "trusts every subject of an identity provider"
+            elif same and not now.is_narrowed and all(was.is_narrowed for was in same):
+                severity, what = Severity.MEDIUM, f"drops its conditions on {names(now.principals)}"
+            elif same and (wild := _wildcards(now).difference(*map(_wildcards, same))):
+                severity, what = Severity.MEDIUM, f"widens a condition to {names(sorted(wild))}"
+            else:
+                continue
+            fix = "Keep a condition that names exactly who may use it."
+            yield finding(severity, change.address, f"`{change.address}` {what}.", fix)
+
+
+def _takes_any_subject(statement: Statement) -> bool:
+    """Anyone can get a token from a shared issuer, so only the subject keeps strangers out."""
+    if not any(name.endswith(access.SHARED_ISSUERS) for name in statement.principals):
+        return False
+    return not any(
+        not key.endswith(":aud") and not any(map(_OPEN_SUBJECT.fullmatch, values))
+        for key, values in statement.conditions.items()
+    )
+
+
+def _wildcards(statement: Statement) -> set[str]:
+    return {value for values in statement.conditions.values() for value in values if "*" in value}
+
+
+RULES: list[Rule] = [iam_wildcard, admin_role, other_account, trust_loosened]

@@ -1,0 +1,115 @@
+"""Safeguards that a plan turns off or cuts."""
+
+from collections.abc import Iterator
+
+from tfcore.documents import Values
+from tfcore.knowledge import safeguards
+from tfcore.knowledge.attributes import Paths, every, first, is_hidden, is_off, number
+from tfcore.plan import Action
+from tfcore.rules.case import Case, Rule
+from tfcore.rules.findings import Finding, Severity, finding, high_if
+from tfcore.rules.wording import names
+
+_SWITCHES = (
+    (safeguards.DELETION_PROTECTION, "its deletion protection", Severity.HIGH),
+    (safeguards.BACKUPS, "its backups", Severity.HIGH),
+    (safeguards.VERSIONING, "versioning", Severity.HIGH),
+    (safeguards.OTHER_PROTECTION, "a safeguard", Severity.MEDIUM),
+)
+
+
+def _turned_off(paths: Paths, kind: str, old: Values | None, new: Values | None) -> list[str]:
+    return [path for path in paths.switched_on(kind, old) if is_off(first(new, path))]
+
+
+def _turned_on(paths: Paths, kind: str, old: Values | None, new: Values | None) -> list[str]:
+    return [path for path in paths.switched_on(kind, new) if is_off(first(old, path))]
+
+
+def protection_off(case: Case) -> Iterator[Finding]:
+    """Deletion protection, backups, versioning or a final snapshot is turned off."""
+    for change, old in case.edits():
+        address, kind = change.address, change.type
+        for paths, what, severity in _SWITCHES:
+            if off := _turned_off(paths, kind, old, change.after):
+                yield finding(
+                    severity,
+                    address,
+                    f"`{address}` loses {what}, because {names(off)} is turned off.",
+                    "Leave it on, unless this prepares a destroy that is meant.",
+                )
+        for paths in (safeguards.FORCE, safeguards.SKIP_SNAPSHOT) if old else ():
+            if on := _turned_on(paths, kind, old, change.after):
+                message = (
+                    f"`{address}` gets {names(on)}, so a later destroy keeps none of its data."
+                )
+                yield finding(Severity.MEDIUM, address, message)
+
+
+def safeguard_removed(case: Case) -> Iterator[Finding]:
+    """A resource that protects another is destroyed, and the other stays."""
+    gone = {
+        text
+        for change in case.destroyed
+        if change.type not in safeguards.GUARDS
+        for text in (change.identity.id, change.identity.arn)
+        if text
+    }
+    for change in case.destroyed:
+        is_removed = change.action is Action.DELETE and change.address not in case.causes
+        if is_removed and not change.deposed and change.type in safeguards.GUARDS:
+            what, path = safeguards.GUARDS[change.type]
+            subject = str(first(change.before, path)) if path else ""
+            if subject not in gone:
+                of = f" of `{subject}`" if subject else ""
+                message = f"`{change.address}` is destroyed, which ends {what}{of}."
+                yield finding(Severity.HIGH, change.address, message)
+
+
+def retention_cut(case: Case) -> Iterator[Finding]:
+    """Backups, logs, messages or objects are kept for a shorter time."""
+    for change, old in case.edits():
+        for paths in (safeguards.RETENTION, safeguards.EXPIRY) if old else ():
+            for path in paths.within(change.type, change.after):
+                if cut := _cut(path, old, change.after, paths is safeguards.EXPIRY):
+                    yield finding(
+                        Severity.MEDIUM,
+                        change.address,
+                        f"`{change.address}` has `{path}` cut {cut}.",
+                        "What is older than the new limit is deleted for good; export it first.",
+                    )
+
+
+def _cut(path: str, old: Values | None, new: Values | None, zero_is_for_ever: bool) -> str:
+    sides = every(old, path), every(new, path)
+    if any(is_hidden(value) for side in sides for value in side):
+        return ""
+    numbers = [[number(str(value).removesuffix("s")) for value in side] for side in sides]
+    limits = [
+        [n for n in side if n is not None and (n > 0 or not zero_is_for_ever)] for side in numbers
+    ]
+    was, now = (min(side, default=None) for side in limits)
+    if now is None or (was is not None and now >= was):
+        return ""
+    if was is None:
+        return f"from no limit to {now:,}" if zero_is_for_ever else ""
+    return f"from {was:,} to {now:,}"
+
+
+def encryption_off(case: Case) -> Iterator[Finding]:
+    """Encryption is turned off, or the team's own key is dropped."""
+    for change, old in case.edits():
+        sides = change.type, old, change.after
+        off = _turned_off(safeguards.ENCRYPTION, *sides)
+        dropped = _turned_off(safeguards.OWN_KEYS, *sides)
+        if change.type in safeguards.EITHER_ENCRYPTION:
+            ways = safeguards.ENCRYPTION.within(change.type, change.after)
+            if not all(is_off(first(change.after, path)) for path in ways):
+                off, dropped = [], [path for path in off if isinstance(first(old, path), str)]
+        if paths := off or dropped:
+            what = "its encryption" if off else "its own key"
+            message = f"`{change.address}` loses {what}, because {names(paths)} is turned off."
+            yield finding(high_if(off), change.address, message)
+
+
+RULES: list[Rule] = [protection_off, safeguard_removed, retention_cut, encryption_off]

@@ -1,0 +1,64 @@
+"""Phrases and blocks that several rules use."""
+
+from collections.abc import Collection
+
+from tfcore.addresses import without_keys
+from tfcore.plan import Action, Change
+from tfcore.plan.verdict import listed
+from tfcore.rules.estate import Known, Standing
+from tfcore.rules.findings import Evidence
+
+_MOST_NAMES = 3
+_MOST_EVIDENCE = 10
+_LEFT_THE_CODE = ("delete_because_no_resource_config", "delete_because_no_module")
+_STANDINGS = {
+    Standing.MANAGED: "a managed resource",
+    Standing.READ: "a data source",
+    Standing.CONFIRMED: "a confirmed orphan",
+    Standing.SUSPECTED: "a suspected orphan",
+    Standing.DISMISSED: "a dismissed orphan",
+    Standing.UNEXPLAINED: "a possible orphan that left its state unexplained",
+    Standing.PLANNED: "a possible orphan whose destroy no apply report confirms",
+}
+
+
+def names(texts: Collection[str]) -> str:
+    shown = [f"`{text}`" for text in list(texts)[:_MOST_NAMES]]
+    rest = len(texts) - len(shown)
+    return listed([*shown, f"{rest:,} more"] if rest else shown)
+
+
+def fate(change: Change) -> str:
+    """Such as "`a.b` is replaced, because `name` changed"."""
+    verb = "replaced" if change.action is Action.REPLACE else "destroyed"
+    return f"`{change.address}` is {verb}{f', because {change.because}' if change.because else ''}"
+
+
+def surest_first(objects: Collection[Known]) -> list[Known]:
+    order = list(Standing)
+    return sorted(objects, key=lambda k: (order.index(k.standing), not k.is_local, k.address))
+
+
+def who(known: Known) -> str:
+    """Another workspace's names stay in the evidence, which each reader gets in their scope."""
+    standing = _STANDINGS[known.standing]
+    if known.is_local:
+        return f"`{known.address}` ({standing})"
+    return f"{standing} (in another workspace)"
+
+
+def evidence_of(objects: Collection[Known]) -> list[Evidence]:
+    return list(dict.fromkeys(known.evidence for known in objects))[:_MOST_EVIDENCE]
+
+
+def moved_block(old: str, new: str) -> str:
+    return f"moved {{\n  from = {old}\n  to   = {new}\n}}"
+
+
+def left_the_code(change: Change) -> bool:
+    return change.reason in _LEFT_THE_CODE and not change.deposed
+
+
+def removed_block(change: Change) -> str:
+    block = without_keys(change.address)
+    return f"removed {{\n  from = {block}\n  lifecycle {{\n    destroy = false\n  }}\n}}"
