@@ -1,15 +1,190 @@
-"""The stored estate, as rules see it."""
+"""The stored estate, as rules see it.
 
-from inventory.models import Workspace
+A plan can arrive after its own apply, so its workspace is read as of the plan's base. Rules see
+every workspace; `visible_findings` holds back what a reader may not.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection
+from datetime import datetime
+from functools import cached_property
+
+from django.db.models import Count, Q, QuerySet
+
+from inventory.bulk import chunks, tuples
+from inventory.models import HEAD, Event, Span, Term, Version, Workspace
+from inventory.models.sources import S3
+from reviews import known
 from reviews.base import Base
+from reviews.models import Plan, PlannedChange
+from tfcore import plan as core
+from tfcore.documents import Values
+from tfcore.history import QUIET_KINDS
+from tfcore.identity import Identity
+from tfcore.knowledge.attributes import text_at
+from tfcore.rules import Evidence
+from tfcore.rules.estate import Failure, Handover, Known, Place
+from tfcore.terms import normalise
+from tfcore.values import unwrap_dynamic
+
+_MOST_OPEN_PLANS = 10
 
 
 class StoredEstate:
     def __init__(
-        self, workspace: Workspace, base: Base, purpose: str, branch: str, commit: str
+        self,
+        plan: core.Plan,
+        workspace: Workspace,
+        base: Base,
+        *,
+        purpose: str,
+        branch: str,
+        commit: str,
     ) -> None:
-        self._workspace, self._base = workspace, base
+        self._plan, self._workspace, self._base = plan, workspace, base
         self._purpose, self._branch, self._commit = purpose, branch, commit
+        self._seq = base.version.seq if base.version else 0
+
+    def _spans(self) -> QuerySet[Span]:
+        here = Q(workspace=self._workspace)
+        at_base = Q(after__lt=self._seq, upto__gte=self._seq)
+        return Span.objects.filter((here & at_base) | (~here & Q(upto=HEAD)), deposed="")
+
+    def _events(self) -> QuerySet[Event]:
+        return Event.objects.exclude(workspace=self._workspace, seq__gt=self._seq)
 
     def base_matches(self) -> bool:
         return self._base.matches
+
+    @cached_property
+    def _was_applied(self) -> bool:
+        """Whether the first thing that happened after the base was this plan's doing."""
+        later = Event.objects.filter(workspace=self._workspace, seq__gt=self._seq)
+        later = later.exclude(kind__in=QUIET_KINDS)
+        first = later.filter(seq=later.order_by("seq").values("seq")[:1])
+        changed = {address for (address,) in tuples(first, "address")}
+        planned = {a for c in self._plan.changes for a in (c.address, c.previous_address)}
+        planned |= {drift.address for drift in self._plan.drift}
+        return changed <= planned if changed else not self._plan.changes
+
+    def versions_since(self) -> int:
+        if self._seq >= self._workspace.head_seq or self._purpose != Plan.Purpose.CHANGE:
+            return 0
+        if self._was_applied or self.overlooked():
+            return 0
+        return self._workspace.versions.filter(seq__gt=self._seq).count()
+
+    def overlooked(self) -> int:
+        workspace = self._workspace
+        if self._plan.prior_count or self._seq >= workspace.head_seq:
+            return 0
+        filled = workspace.versions.filter(seq__gt=self._seq, resource_count__gt=0)
+        first = filled.order_by("seq").first()
+        # A first plan that comes late has the same content as one that found no state. Only its
+        # time tells them apart.
+        if not first or (self._was_applied and not self._was_made_after(first)):
+            return 0
+        return workspace.resource_count
+
+    def _was_made_after(self, version: Version) -> bool:
+        try:
+            return datetime.fromisoformat(self._plan.timestamp) > version.modified
+        except (ValueError, TypeError):
+            return False
+
+    def holders(self, identities: Collection[Identity]) -> list[Known]:
+        keys = {identity.key(self._workspace.pk, "") for identity in identities}
+        managed = self._spans().filter(managed=True)
+        return [
+            found
+            for chunk in chunks(keys)
+            for found in known.held(managed.filter(object_key__in=chunk), self._workspace)
+        ]
+
+    def mentioning(self, texts: Collection[str]) -> list[Known]:
+        found = []
+        for chunk in chunks(set(map(normalise, texts))):
+            bodies = Term.objects.filter(value__in=chunk).values("body_id")
+            found += known.held(self._spans().filter(body__in=bodies), self._workspace)
+            found += known.departed(self._events().filter(before__in=bodies), self._workspace)
+        return found
+
+    def lost_at(self, addresses: Collection[str]) -> list[Known]:
+        events = self._events().filter(workspace=self._workspace)
+        return [
+            found
+            for chunk in chunks(addresses)
+            for found in known.departed(events.filter(address__in=chunk), self._workspace)
+        ]
+
+    def output_readers(self) -> list[Known]:
+        sources = self._spans().filter(type="terraform_remote_state")
+        readers = known.held(sources.exclude(workspace=self._workspace), self._workspace)
+        return [reader for reader in readers if _reads(reader.values, self._workspace.url)]
+
+    def handovers(self) -> list[Handover]:
+        rows = (
+            PlannedChange.objects.filter(plan__in=Plan.objects.filter(status__in=Plan.OPEN))
+            .exclude(plan__workspace=self._workspace)
+            .filter(Q(effect="forget") | Q(json__contains='"import_id":'))
+            .select_related("plan__workspace")
+        )
+        return [
+            Handover(row.change.identity, row.change.imports, _handover(row))
+            for row in rows
+            if row.change.identity.is_worldwide and (row.change.imports or row.change.forgets)
+        ]
+
+    def counts(self, types: Collection[str]) -> dict[tuple[str, Place], int]:
+        spans = self._spans().filter(type__in=types, managed=True)
+        rows = spans.values_list("type", "account", "region").annotate(
+            Count("object_key", distinct=True)
+        )
+        return {(kind, Place(account, region)): n for kind, account, region, n in rows}
+
+    def types_applied(self) -> set[str]:
+        spans = Span.objects.filter(workspace=self._workspace, after__lt=self._seq, managed=True)
+        return {kind for (kind,) in tuples(spans.distinct(), "type")}
+
+    def failures(self, addresses: Collection[str]) -> list[Failure]:
+        return []
+
+    def open_plans(self, addresses: Collection[str]) -> list[tuple[Evidence, list[str]]]:
+        if self._purpose != Plan.Purpose.CHANGE or not addresses:
+            return []
+        others = self._workspace.plans.filter(status__in=Plan.OPEN)
+        same = {"digest": self._plan.digest, "branch": self._branch, "commit": self._commit}
+        for field, value in same.items():
+            others = others.exclude(**{field: value}) if value else others
+        plans = {plan.pk: plan for plan in others.order_by("-pk")[:_MOST_OPEN_PLANS]}
+        wanted, shared = set(addresses), defaultdict(list)
+        changes = PlannedChange.objects.filter(plan__in=list(plans))
+        for pk, address in tuples(changes, "plan_id", "address"):
+            if address in wanted:
+                shared[pk].append(address)
+        return [(_open_plan(plan), shared[pk]) for pk, plan in plans.items() if pk in shared]
+
+
+def _reads(source: Values, url: str) -> bool:
+    """Whether a `terraform_remote_state` points at the state at `url`."""
+    source = unwrap_dynamic(dict(source))
+    key, name = text_at(source, "config.key"), text_at(source, "workspace")
+    if name not in ("", "default"):
+        key = f"{text_at(source, 'config.workspace_key_prefix') or 'env:'}/{name}/{key}"
+    if url.startswith(S3):
+        return url == f"{S3}{text_at(source, 'config.bucket')}/{key}"
+    # A folder holds a copy of a bucket, or local states, which are read by relative paths.
+    path = key or text_at(source, "config.path").rpartition("../")[2]
+    return bool(path) and url.endswith(f"/{path.lstrip('/')}")
+
+
+def _handover(row: PlannedChange) -> Evidence:
+    verb = "imports it as" if row.change.imports else "forgets it at"
+    text = f"Plan {row.plan_id} of `{row.plan.workspace.name}` {verb} `{row.address}`."
+    return Evidence(text, row.plan.workspace_id, plan=row.plan_id)
+
+
+def _open_plan(plan: Plan) -> Evidence:
+    label = (plan.title or plan.branch).replace("`", "'")
+    text = f"Plan {plan.pk}{f', `{label}`,' if label else ''} is open."
+    return Evidence(text, plan.workspace_id, plan=plan.pk)

@@ -3,11 +3,12 @@ from functools import cached_property
 from django.db import models
 
 from reviews.models.plans import Plan, load
-from tfcore.rules import Finding
+from tfcore.rules import Finding, Severity
 
 
 class StoredFinding(models.Model):
     plan = models.ForeignKey(Plan, models.CASCADE, related_name="findings")
+    # Whole, with the ids of the workspaces that it cites. Readers get it by `visible_findings`.
     json = models.TextField()
 
     def __str__(self) -> str:
@@ -16,3 +17,41 @@ class StoredFinding(models.Model):
     @cached_property
     def finding(self) -> Finding:
         return load(self.json, Finding)
+
+
+class Choice(models.Model):
+    """What a team has decided for the workspaces whose names match a pattern."""
+
+    workspaces = models.CharField(max_length=300, default="*")
+    set_by = models.TextField()
+    set_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        abstract = True
+
+
+class RuleSetting(Choice):
+    OFF = "off"
+    LEVELS = [(level, level) for level in (OFF, *map(str, Severity))]
+
+    rule = models.CharField(max_length=50)
+    level = models.CharField(max_length=10, choices=LEVELS)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["rule", "workspaces"], name="setting_once"),)
+
+    def __str__(self) -> str:
+        return f"{self.rule} is {self.level} in {self.workspaces}"
+
+
+class Protection(Choice):
+    # A pattern of addresses or of types.
+    resources = models.CharField(max_length=300)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["resources", "workspaces"], name="protection_once"),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.resources} is protected in {self.workspaces}"

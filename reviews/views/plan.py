@@ -1,42 +1,44 @@
+from collections import Counter
 from typing import Any
 
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from accounts.viewer import viewer_of
 from inventory.models import Event
 from reviews.findings import visible_findings
-from reviews.models import PlannedChange
+from reviews.models import Plan, PlannedChange
+from reviews.outline import Entry, entries_of, folded, since_previous
 from reviews.views.access import visible_plan
 from tfcore import diff
 from tfcore.plan.model import EFFECTS
-from web.paging import paginate
+from tfcore.rules import Finding, Severity
+from tfcore.rules.findings import risk_by_address
+from tfcore.rules.groups import grouped
+from web.paging import paginate_list
 
 # The rest of a page's diffs load when they are opened.
 _DRAWN_AT_ONCE = 12
+# The rest are a link away.
+_FINDINGS_AT_ONCE = 30
+_ROOT = "root"
 
 
 def plan_detail(request: HttpRequest, plan_id: int) -> HttpResponse:
     plan = visible_plan(request, plan_id)
     outline = plan.content.outline
-    effect = request.GET.get("effect", "")
-    changes = plan.changes.filter(effect=effect) if effect else plan.changes.all()
-    page = paginate(request, changes, "position")
-    counts = dict(plan.changes.values_list("effect").annotate(Count("pk")))
+    findings = visible_findings(viewer_of(request), plan)
+    groups = grouped(findings)
+    shown = groups if "findings" in request.GET else groups[:_FINDINGS_AT_ONCE]
     written = Event.objects.filter(
         workspace=plan.workspace, seq__gt=plan.base_seq, cause_id=plan.pk
     )
     context = {
         "plan": plan,
         "outline": outline,
-        "findings": visible_findings(viewer_of(request), plan),
-        "page": page,
-        "rows": [
-            _drawn(row) if n < _DRAWN_AT_ONCE else {"row": row} for n, row in enumerate(page.items)
-        ],
-        "effect": effect,
-        "effects": [(name, counts[name]) for name in EFFECTS if name in counts],
+        "findings": findings,
+        "groups": shown,
+        "more_groups": len(groups) - len(shown),
         "outputs": diff.of_outputs(outline.outputs),
         "drift": [
             (found, diff.of_drift(found.type, found.real)) for found in outline.drifted[:100]
@@ -44,13 +46,58 @@ def plan_detail(request: HttpRequest, plan_id: int) -> HttpResponse:
         "noise": [found for found in outline.drift if not found.is_real][:100],
         "versions": written.order_by("seq").values_list("seq", flat=True).distinct(),
     }
-    return render(request, "reviews/plan.html", context)
+    return render(request, "reviews/plan.html", context | _changes(request, plan, findings))
 
 
 def change_detail(request: HttpRequest, plan_id: int, position: int) -> HttpResponse:
     plan = visible_plan(request, plan_id)
     row = get_object_or_404(plan.changes, position=position)
     return render(request, "reviews/change_body.html", {"plan": plan, "item": _drawn(row)})
+
+
+def _changes(request: HttpRequest, plan: Plan, findings: list[Finding]) -> dict[str, Any]:
+    entries, risks = entries_of(plan), risk_by_address(findings)
+    since = since_previous(plan, entries)
+    news = (
+        dict.fromkeys(since.added, "new") | dict.fromkeys(since.altered, "changed") if since else {}
+    )
+    chosen = _filtered(request, entries, risks, news)
+    runs = [[entry] for entry in chosen] if "like" in request.GET else folded(chosen, risks)
+    page = paginate_list(request, runs)
+    rows = plan.changes.filter(position__in=[run[0].position for run in page.items])
+    effects = Counter(entry.effect for entry in entries)
+    levels = Counter(risks.get(entry.address) for entry in entries)
+    return {
+        "page": page,
+        "rows": [
+            (_drawn(row) if number < _DRAWN_AT_ONCE else {"row": row})
+            | {"alike": run[1:], "risk": risks.get(row.address), "news": news.get(run[0])}
+            for number, (row, run) in enumerate(
+                zip(rows.order_by("position"), page.items, strict=True)
+            )
+        ],
+        "effects": [(name, effects[name]) for name in EFFECTS if name in effects],
+        "risks": [(level, levels[level]) for level in reversed(Severity) if level in levels],
+        "modules": sorted(Counter(entry.module or _ROOT for entry in entries).items()),
+        "since": since,
+    }
+
+
+def _filtered(
+    request: HttpRequest, entries: list[Entry], risks: dict[str, Severity], news: dict[Entry, str]
+) -> list[Entry]:
+    effect, risk, module, like = (
+        request.GET.get(name, "") for name in ("effect", "risk", "module", "like")
+    )
+    return [
+        entry
+        for entry in entries
+        if effect in ("", entry.effect)
+        and risk in ("", risks.get(entry.address))
+        and like in ("", entry.likeness)
+        and (not module or f"{entry.module or _ROOT}.".startswith(f"{module}."))
+        and (entry in news or "news" not in request.GET)
+    ]
 
 
 def _drawn(row: PlannedChange) -> dict[str, Any]:

@@ -1,0 +1,81 @@
+"""Objects of the estate as rules see them, each with the evidence of how it stands."""
+
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from inventory.history.orphans import unmanaged
+from inventory.models import Event, Orphan, Span, Workspace
+from inventory.models.history import Evidence as Proof
+from tfcore.history import Kind
+from tfcore.identity import is_logical
+from tfcore.rules import Evidence
+from tfcore.rules.estate import Known, Standing
+
+_ORPHANS = {
+    Orphan.Status.CONFIRMED: Standing.CONFIRMED,
+    Orphan.Status.SUSPECTED: Standing.SUSPECTED,
+    Orphan.Status.DISMISSED: Standing.DISMISSED,
+}
+_HOW = {
+    Standing.CONFIRMED: "It is a confirmed orphan",
+    Standing.SUSPECTED: "It is a suspected orphan",
+    Standing.DISMISSED: "It was dismissed from the orphan list",
+    Standing.UNEXPLAINED: "Nothing says whether it was destroyed or forgotten",
+    Standing.PLANNED: "A plan would have destroyed it, but no apply was reported",
+}
+
+
+def held(spans: QuerySet[Span], home: Workspace) -> list[Known]:
+    found = []
+    for span in spans.select_related("body", "workspace").order_by("workspace", "address"):
+        verb = "manages" if span.managed else "reads"
+        text = f"`{span.workspace.name}` {verb} `{span.address}`."
+        found.append(
+            Known(
+                span.address,
+                span.type,
+                span.body.content.attributes,
+                Standing.MANAGED if span.managed else Standing.READ,
+                span.workspace_id == home.pk,
+                Evidence(text, span.workspace_id, span.address, span.past_seq),
+            )
+        )
+    return found
+
+
+def departed(events: QuerySet[Event], home: Workspace) -> list[Known]:
+    """What left in these events, unless a state holds it or an apply report says it is gone."""
+    listed = Orphan.objects.filter(
+        workspace=OuterRef("workspace"),
+        object_key=Coalesce(OuterRef("previous_key"), OuterRef("object_key")),
+    )
+    is_listed, is_gone = Q(listed_as__isnull=False), Q(kind=Kind.DESTROYED, evidence=Proof.APPLIED)
+    removals = (
+        events.filter(Q(pk__in=unmanaged(events)) | Q(abandons=True))
+        .annotate(listed_as=Subquery(listed.values("status")))
+        .filter(is_listed | (Q(abandons=False) & ~is_gone))
+        .select_related("before", "workspace", "cause")
+        .order_by("-at", "address")
+    )
+    return [_departed(e, e.listed_as, home) for e in removals if not is_logical(e.type)]
+
+
+def _departed(event: Event, listed_as: str | None, home: Workspace) -> Known:
+    assert event.before
+    if listed_as:
+        standing = _ORPHANS[Orphan.Status(listed_as)]
+    else:
+        standing = Standing.PLANNED if event.kind == Kind.DESTROYED else Standing.UNEXPLAINED
+    commit = f", by commit `{event.cause.commit[:8]}`" if event.cause and event.cause.commit else ""
+    text = (
+        f"`{event.address}` left `{event.workspace.name}` in version {event.seq} "
+        f"on {event.at:%Y-%m-%d}{commit}. {_HOW[standing]}."
+    )
+    return Known(
+        event.address,
+        event.type,
+        event.before.content.attributes,
+        standing,
+        event.workspace_id == home.pk,
+        Evidence(text, event.workspace_id, event.address, event.seq - 1),
+    )
