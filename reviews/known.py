@@ -3,13 +3,15 @@
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
+from inventory.bulk import tuples
 from inventory.history.orphans import unmanaged
-from inventory.models import Event, Orphan, Span, Workspace
+from inventory.models import HEAD, Event, Orphan, Span, Workspace
 from inventory.models.history import Evidence as Proof
 from tfcore.history import Kind
 from tfcore.identity import is_logical
 from tfcore.rules import Evidence
 from tfcore.rules.estate import Known, Standing
+from tfcore.state import Body
 
 _ORPHANS = {
     Orphan.Status.CONFIRMED: Standing.CONFIRMED,
@@ -27,19 +29,13 @@ _HOW = {
 
 def held(spans: QuerySet[Span], home: Workspace) -> list[Known]:
     found = []
-    for span in spans.select_related("body", "workspace").order_by("workspace", "address"):
-        verb = "manages" if span.managed else "reads"
-        text = f"`{span.workspace.name}` {verb} `{span.address}`."
-        found.append(
-            Known(
-                span.address,
-                span.type,
-                span.body.content.attributes,
-                Standing.MANAGED if span.managed else Standing.READ,
-                span.workspace_id == home.pk,
-                Evidence(text, span.workspace_id, span.address, span.past_seq),
-            )
-        )
+    columns = ("workspace_id", "workspace__name", "address", "managed", "upto", "body__json")
+    for pk, name, address, managed, upto, text in sorted(tuples(spans, *columns)):
+        body = Body.load(text)
+        said = f"`{name}` {'manages' if managed else 'reads'} `{address}`."
+        evidence = Evidence(said, pk, address, None if upto == HEAD else upto)
+        standing = Standing.MANAGED if managed else Standing.READ
+        found.append(Known(address, body.type, body.attributes, standing, pk == home.pk, evidence))
     return found
 
 

@@ -97,6 +97,17 @@ def test_used_elsewhere(world):
     assert world.levels("used-elsewhere", DROP_GROUP, query={"commit": "b"}) == ["high"]
 
 
+@pytest.mark.parametrize(("has_its_own", "levels"), [(False, ["medium"]), (True, [])])
+def test_a_reference_by_name_counts_unless_it_can_mean_another(world, has_its_own, levels):
+    role = {"id": "worker", "name": "worker"}
+    world.holds(resource("aws_iam_role.r", **role))
+    attached = resource("aws_iam_role_policy.p", id="worker:p", role="worker")
+    tagged = resource("aws_vpc.v", id="v", tags={"Service": "worker"})
+    world.holds(attached, *[resource("aws_iam_role.r", **role)] * has_its_own, key=OTHER)
+    world.holds(tagged, key="third.tfstate")
+    assert world.levels("used-elsewhere", delete("aws_iam_role.r", **role)) == levels
+
+
 def test_a_reader_gets_nothing_of_a_workspace_that_they_may_not_see(world):
     world.holds(HAS_GROUP)
     world.holds(HAS_USER, HAS_QUEUE, key=OTHER)

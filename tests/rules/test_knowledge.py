@@ -26,6 +26,7 @@ def named_attributes():
             yield from table.entries
     yield from (("", path) for path in (*limits.NAME_PATHS, access.GROUP_OF_RULE))
     yield from ((kind, path) for kind, (_, path) in safeguards.GUARDS.items() if path)
+    yield from safeguards.EXPIRING.items()
     for kind, name in limits.UNIQUE_NAMES.items():
         yield from ((kind, path) for path in (name.attribute, *name.within))
     for kind, wall in access.FIREWALLS.items():

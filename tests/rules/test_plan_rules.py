@@ -40,6 +40,13 @@ EXTERNAL = {
 }
 
 
+LIFECYCLE = "aws_s3_bucket_lifecycle_configuration.a"
+
+
+def expiring(*days):
+    return {"bucket": "logs", "rule": [{"expiration": [{"days": number}]} for number in days]}
+
+
 def trust(before, after):
     return update(
         "aws_iam_role.r", {"assume_role_policy": policy(before)}, assume_role_policy=policy(after)
@@ -113,6 +120,12 @@ CASES = [
     ("retention-cut", "medium: .*from no limit to 7",
      [update("aws_cloudwatch_log_group.a", {"retention_in_days": 0}, retention_in_days=7)],
      [update("aws_cloudwatch_log_group.a", {"retention_in_days": 7}, retention_in_days=0)]),
+    ("retention-cut", "medium: .*from 365 to 90", [update(LIFECYCLE, expiring(30, 365), **expiring(30, 90))],
+     [update(LIFECYCLE, expiring(30, 365), **expiring(365, 30))]),
+    ("retention-cut", "medium: .*from no limit to 30", [create(LIFECYCLE, **expiring(30))],
+     [create(LIFECYCLE, **expiring(30)), create("aws_s3_bucket.a", bucket="logs")]),
+    ("iam-wildcard", "medium: .*iam:passrole", [create("aws_iam_policy.p", policy=policy({"Action": "iam:PassRole", "Resource": "*"}))],
+     [create("aws_iam_policy.p", policy=policy({"Action": "xray:PutTraceSegments", "Resource": "*"}))]),
     ("encryption-off", "high: .*sqs_managed_sse_enabled",
      [update("aws_sqs_queue.a", {"sqs_managed_sse_enabled": True}, sqs_managed_sse_enabled=False)],
      [update("aws_sqs_queue.a", {"sqs_managed_sse_enabled": True}, sqs_managed_sse_enabled=False, kms_master_key_id="k")]),

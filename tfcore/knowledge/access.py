@@ -128,6 +128,10 @@ NARROWING = Paths(
     """source_arn source_account principal_org_id organization_id function_url_auth_type
     aws_cloudwatch_event_permission:condition"""
 )
+# On every resource, these matter even in a new policy.
+SENSITIVE_ACTIONS = """iam:passrole iam:attachrolepolicy iam:putrolepolicy iam:createaccesskey
+    sts:assumerole secretsmanager:getsecretvalue kms:decrypt s3:getobject s3:putobject
+    s3:deleteobject""".split()
 ROLES = Paths(
     "policy_arn managed_policy_arn managed_policy_arns role role_definition_name role_ref.name"
 )

@@ -93,8 +93,9 @@ _SERVICE_OF = {start: name for name, starts in SERVICES.items() for start in sta
 
 def name_of(resource_type: str, values: Values | None) -> str:
     unique = UNIQUE_NAMES.get(resource_type)
-    paths = (unique.attribute,) if unique else NAME_PATHS
-    return next(filter(None, (text_at(values, path) for path in paths)), "")
+    if unique:
+        return text_at(values, unique.attribute)
+    return next(filter(None, (text_at(values, path) for path in NAME_PATHS)), "")
 
 
 def service_of(resource_type: str) -> str:

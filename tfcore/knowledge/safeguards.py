@@ -51,6 +51,8 @@ EXPIRY = Paths(
     """retention_in_days retention_days rule.expiration.days rule.lifecycle.delete_after
     rule.noncurrent_version_expiration.noncurrent_days default_table_expiration_ms"""
 )
+# Resources that expire another's contents, and the attribute that names it.
+EXPIRING = {"aws_s3_bucket_lifecycle_configuration": "bucket"}
 
 ENCRYPTION = Paths(
     """encrypted storage_encrypted at_rest_encryption_enabled transit_encryption_enabled

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from tfcore.identity import is_generated, is_logical
+from tfcore.identity import account_and_region, is_generated, is_logical
 from tfcore.knowledge import is_disposable, is_part
-from tfcore.knowledge.limits import name_of
+from tfcore.knowledge.attributes import every
+from tfcore.knowledge.limits import UNIQUE_NAMES, name_of
 from tfcore.plan import Action, Change
 from tfcore.rules.case import Case, Rule
 from tfcore.rules.estate import Known, Standing
@@ -23,7 +24,7 @@ def _mentions(case: Case, texts: Collection[str]) -> dict[str, list[tuple[Known,
     """By term: who has it, and whether it is their own name rather than a reference."""
     wanted = set(map(normalise, texts))
     found = defaultdict(list)
-    for known in case.estate.mentioning(texts):
+    for known in case.mentioning(texts):
         is_in_plan = known.is_local and not known.standing.has_left
         if not is_in_plan and known.type != _REMOTE_STATE and not is_logical(known.type):
             for term, is_own in terms_of(known.values).items():
@@ -40,9 +41,7 @@ def _users(case: Case, *, have_left: bool) -> Iterator[tuple[Change, list[Known]
     for change in doomed:
         identity = change.identity
         exact = [k for text in identity.handles for k, _ in mentions.get(normalise(text), ())]
-        # A plain name means this object only within its own workspace.
-        by_name = mentions.get(normalise(identity.id), ())
-        named = [known for known, is_own in by_name if known.is_local and not is_own]
+        named = _by_name(case, change, mentions.get(normalise(identity.id), []))
         users = {k.evidence: k for k in (*exact, *named) if k.standing.has_left == have_left}
         # What is replaced under the same name gets its ARN back.
         name = name_of(change.type, change.after)
@@ -51,6 +50,25 @@ def _users(case: Case, *, have_left: bool) -> Iterator[tuple[Change, list[Known]
         if users:
             is_sure = any(k.standing.is_sure and k.evidence in users for k in exact)
             yield change, surest_first(users.values()), breaks and is_sure
+
+
+def _by_name(case: Case, change: Change, mentions: list[tuple[Known, bool]]) -> list[Known]:
+    """Those that name the object in an argument, unless they can mean another of that name."""
+    own_id, account = change.identity.id, case.place_of(change).account
+    has_its_own = {
+        known.evidence.workspace
+        for known, is_own in mentions
+        if is_own and known.type == change.type and not known.is_local
+    }
+    return [
+        known
+        for known, is_own in mentions
+        if not is_own
+        and (known.is_local or change.type in UNIQUE_NAMES)
+        and known.evidence.workspace not in has_its_own
+        and (not account or account_and_region(known.values)[0] in ("", account))
+        and any(own_id in every(value, "") for value in known.values.values())
+    ]
 
 
 def _in_use(change: Change, users: list[Known], is_sure: bool, fix: str) -> Finding:

@@ -33,6 +33,7 @@ class Policy(msgspec.Struct):
 class Case:
     def __init__(self, plan: Plan, estate: Estate, policy: Policy) -> None:
         self.plan, self.estate, self.policy = plan, estate, policy
+        self._mentions: dict[frozenset[str], list[Known]] = {}
         self.changes = [change for change in plan.changes if change.mode == "managed"]
         self.created = [change for change in self.changes if change.creates]
         removed = [change for change in self.changes if change.destroys]
@@ -89,12 +90,19 @@ class Case:
         regions = {place.region for place in self.places if place.region}
         return Place(account or _only(self.accounts), region or _only(regions))
 
+    def mentioning(self, texts: Iterable[str]) -> list[Known]:
+        """The estate's answer, asked for once however many rules need it."""
+        wanted = frozenset(texts)
+        if wanted not in self._mentions:
+            self._mentions[wanted] = self.estate.mentioning(wanted)
+        return self._mentions[wanted]
+
     @cached_property
     def namesakes(self) -> dict[tuple[str, str], list[Known]]:
         """By type and name, what the estate knows under the names of the objects to create."""
         names = {name_of(change.type, change.after) for change in self.created} - {""}
         found: dict[tuple[str, str], list[Known]] = {}
-        for known in self.estate.mentioning(names):
+        for known in self.mentioning(names):
             found.setdefault((known.type, name_of(known.type, known.values)), []).append(known)
         return found
 

@@ -54,6 +54,7 @@ def iam_wildcard(case: Case) -> Iterator[Finding]:
             for action, everywhere in (gained if old else ())
             if (everywhere or "*" in action) and not _LOOKING.fullmatch(action)
         }
+        wider |= {(action, True) for action in access.SENSITIVE_ACTIONS} & gained
         if found := whole or wider:
             unbounded = sorted(action for action, everywhere in found if everywhere)
             actions = unbounded or sorted(action for action, _ in found)

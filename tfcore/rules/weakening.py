@@ -1,10 +1,12 @@
 """Safeguards that a plan turns off or cuts."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from tfcore.documents import Values
-from tfcore.knowledge import safeguards
-from tfcore.knowledge.attributes import Paths, every, first, is_hidden, is_off, number
+from tfcore.knowledge import data_held, safeguards
+from tfcore.knowledge.attributes import Paths, every, first, is_hidden, is_off, number, text_at
+from tfcore.knowledge.limits import name_of
 from tfcore.plan import Action
 from tfcore.rules.case import Case, Rule
 from tfcore.rules.findings import Finding, Severity, finding, high_if
@@ -68,8 +70,12 @@ def safeguard_removed(case: Case) -> Iterator[Finding]:
 
 def retention_cut(case: Case) -> Iterator[Finding]:
     """Backups, logs, messages or objects are kept for a shorter time."""
+    born = {name_of(c.type, c.after) for c in case.created if data_held(c.type)}
     for change, old in case.edits():
-        for paths in (safeguards.RETENTION, safeguards.EXPIRY) if old else ():
+        # New rules on an old bucket expire what is in it already.
+        subject = text_at(change.after, safeguards.EXPIRING.get(change.type, "")) if not old else ""
+        is_old = old or (subject and subject not in born)
+        for paths in (safeguards.RETENTION, safeguards.EXPIRY) if is_old else ():
             for path in paths.within(change.type, change.after):
                 if cut := _cut(path, old, change.after, paths is safeguards.EXPIRY):
                     yield finding(
@@ -88,12 +94,12 @@ def _cut(path: str, old: Values | None, new: Values | None, zero_is_for_ever: bo
     limits = [
         [n for n in side if n is not None and (n > 0 or not zero_is_for_ever)] for side in numbers
     ]
-    was, now = (min(side, default=None) for side in limits)
-    if now is None or (was is not None and now >= was):
-        return ""
-    if was is None:
-        return f"from no limit to {now:,}" if zero_is_for_ever else ""
-    return f"from {was:,} to {now:,}"
+    for was, now in zip_longest(*map(sorted, limits)):
+        if now is not None and was is not None and now < was:
+            return f"from {was:,} to {now:,}"
+        if was is None and zero_is_for_ever:
+            return f"from no limit to {now:,}"
+    return ""
 
 
 def encryption_off(case: Case) -> Iterator[Finding]:
