@@ -205,6 +205,12 @@ def test_a_replacement_that_destroys_first_names_who_depends_on_it():
     assert findings(OWN, gentle, rule="destroys-first", **prior) == []
 
 
+def test_no_removed_block_is_offered_for_code_that_stays():
+    gone = delete("module.m[1].aws_vpc.v", "no_module", id="b")
+    assert findings(gone)[0].code.startswith("removed {")
+    assert findings(gone, change("module.m[0].aws_vpc.v", "no-op", {"id": "a"}))[0].code == ""
+
+
 def shifted(number):
     return [
         *(replace(f"aws_sqs_queue.q[{n}]", {"name": f"q-{n}"}, name=f"q-{n + 1}") for n in range(number - 1)),

@@ -6,6 +6,7 @@ from itertools import islice
 
 import msgspec
 
+from tfcore.addresses import without_keys
 from tfcore.documents import Values
 from tfcore.identity import account_and_region, is_logical
 from tfcore.knowledge.attributes import text_at
@@ -63,6 +64,13 @@ class Case:
         """The addresses that change only through a slip in the code, each with that slip."""
         causes = {c.address: shift.cause for shift in self.shifts for c in shift.changes}
         return causes | {c.address: RENAMED for pair in self.renames for c in pair}
+
+    @cached_property
+    def staying_blocks(self) -> set[str]:
+        """The resource blocks that have an instance after the apply."""
+        unchanged = (found.address for found in self.plan.unchanged if found.mode == "managed")
+        changed = (change.address for change in self.changes if change.after is not None)
+        return {without_keys(address) for address in (*unchanged, *changed)}
 
     def edits(self) -> Iterator[tuple[Change, Values | None]]:
         """What gets new values, with the values that it really had, at whichever address."""

@@ -91,7 +91,8 @@ def _copies(kind: str, old: Values | None) -> Iterator[tuple[str, bool]]:
 
 
 def _way_out(case: Case, change: Change) -> tuple[str, str]:
-    if left_the_code(change):
+    # One instance of a module can go while its code stays, and `removed` takes only whole blocks.
+    if left_the_code(change) and without_keys(change.address) not in case.staying_blocks:
         return _KEEP, removed_block(change)
     if change.address in case.causes:
         return "", ""
@@ -147,11 +148,9 @@ def destroys_first(case: Case) -> Iterator[Finding]:
         for change in case.destroyed
         if change.creates and not change.creates_first and not is_disposable(change.type)
     ]
-    staying = {found.address for found in case.plan.unchanged if found.mode == "managed"}
-    staying |= {change.address for change in case.changes if change.after}
     dependents: dict[str, dict[str, None]] = defaultdict(dict)
     for address, blocks in case.plan.dependencies.items() if replaced else ():
-        for block in blocks if address in staying else ():
+        for block in blocks if without_keys(address) in case.staying_blocks else ():
             dependents[block][without_keys(address)] = None
     for change in replaced:
         if users := dependents.get(without_keys(change.address)):
