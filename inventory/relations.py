@@ -13,7 +13,7 @@ from inventory.models import Orphan, Span, StoredBody, Term, Workspace
 from tfcore.addresses import without_keys
 from tfcore.documents import encode
 from tfcore.identity import is_unique_id
-from tfcore.remote_state import REMOTE_STATE, state_read_by
+from tfcore.remote_state import REMOTE_STATE, reads
 from tfcore.state import Body
 from tfcore.terms import normalise, terms_of
 from tfcore.values import format_path, leaves
@@ -136,13 +136,36 @@ def _dependants(span: Span) -> list[Relation]:
 
 
 def state_readers(viewer: Viewer, workspace: Workspace) -> list[Span]:
-    """The `terraform_remote_state` data sources, in any workspace, that read this one."""
-    having = Term.objects.filter(value=normalise(workspace.url)).values("body")
-    spans = Span.objects.visible(viewer).current().filter(body__in=having, type=REMOTE_STATE)
-    found = spans.select_related("workspace", "body").order_by("workspace__name")[:MOST]
-    return [span for span in found if state_read_by(span.body.content.attributes) == workspace.url]
+    """The `terraform_remote_state` data sources, in other workspaces, that read this one."""
+    sources = (
+        Span.objects.visible(viewer)
+        .current()
+        .filter(type=REMOTE_STATE)
+        .exclude(workspace=workspace)
+    )
+    found = [
+        pk
+        for pk, text in tuples(sources, "pk", "body__json")
+        if reads(Body.load(text).attributes, workspace.url)
+    ]
+    return (
+        list(
+            Span.objects.filter(pk__in=found[:MOST])
+            .select_related("workspace")
+            .order_by("workspace__name")
+        )
+        if found
+        else []
+    )
 
 
 def state_read(viewer: Viewer, span: Span) -> Workspace | None:
-    url = state_read_by(span.body.content.attributes) if span.type == REMOTE_STATE else ""
-    return Workspace.objects.visible(viewer).filter(url=url).first() if url else None
+    if span.type != REMOTE_STATE:
+        return None
+    workspaces = Workspace.objects.visible(viewer).filter(deleted=False)
+    found = (
+        pk
+        for pk, url in tuples(workspaces, "pk", "url")
+        if reads(span.body.content.attributes, url)
+    )
+    return workspaces.filter(pk=next(found, None)).first()

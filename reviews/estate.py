@@ -11,21 +11,19 @@ from functools import cached_property
 
 from django.db.models import Count, Q, QuerySet
 
+from accounts.viewer import SYSTEM
 from inventory.bulk import chunks, tuples
 from inventory.models import HEAD, Event, Span, Term, Version, Workspace
-from inventory.models.sources import S3
+from inventory.relations import state_readers
 from reviews import known
 from reviews.base import Base
 from reviews.models import Plan, PlannedChange
 from tfcore import plan as core
-from tfcore.documents import Values
 from tfcore.history import QUIET_KINDS
 from tfcore.identity import Identity
-from tfcore.knowledge.attributes import text_at
 from tfcore.rules import Evidence
 from tfcore.rules.estate import Failure, Handover, Known, Place
 from tfcore.terms import normalise
-from tfcore.values import unwrap_dynamic
 
 _MOST_OPEN_PLANS = 10
 
@@ -118,9 +116,8 @@ class StoredEstate:
         ]
 
     def output_readers(self) -> list[Known]:
-        sources = self._spans().filter(type="terraform_remote_state")
-        readers = known.held(sources.exclude(workspace=self._workspace), self._workspace)
-        return [reader for reader in readers if _reads(reader.values, self._workspace.url)]
+        readers = [span.pk for span in state_readers(SYSTEM, self._workspace)]
+        return known.held(Span.objects.filter(pk__in=readers), self._workspace)
 
     def handovers(self) -> list[Handover]:
         rows = (
@@ -136,7 +133,9 @@ class StoredEstate:
         ]
 
     def counts(self, types: Collection[str]) -> dict[tuple[str, Place], int]:
-        spans = self._spans().filter(type__in=types, managed=True)
+        spans = Span.objects.current().filter(type__in=types, managed=True, deposed="")
+        if self._seq != self._workspace.read_seq:
+            spans = self._spans().filter(type__in=types, managed=True)
         rows = spans.values_list("type", "account", "region").annotate(
             Count("object_key", distinct=True)
         )
@@ -163,19 +162,6 @@ class StoredEstate:
             if address in wanted:
                 shared[pk].append(address)
         return [(_open_plan(plan), shared[pk]) for pk, plan in plans.items() if pk in shared]
-
-
-def _reads(source: Values, url: str) -> bool:
-    """Whether a `terraform_remote_state` points at the state at `url`."""
-    source = unwrap_dynamic(dict(source))
-    key, name = text_at(source, "config.key"), text_at(source, "workspace")
-    if name not in ("", "default"):
-        key = f"{text_at(source, 'config.workspace_key_prefix') or 'env:'}/{name}/{key}"
-    if url.startswith(S3):
-        return url == f"{S3}{text_at(source, 'config.bucket')}/{key}"
-    # A folder holds a copy of a bucket, or local states, which are read by relative paths.
-    path = key or text_at(source, "config.path").rpartition("../")[2]
-    return bool(path) and url.endswith(f"/{path.lstrip('/')}")
 
 
 def _handover(row: PlannedChange) -> Evidence:

@@ -1,9 +1,10 @@
-from django.urls import path
+from django.urls import include, path
 
 from inventory.urls import estate_and_workspace
 from reviews.views import drift, plan, plan_list, replacements
 
 urlpatterns = [
+    path("", include("reviews.rule_urls")),
     *estate_and_workspace("plans/", plan_list.plan_list, "plans"),
     *estate_and_workspace("drift/", drift.drift_list, "drift"),
     *estate_and_workspace("replacements/", replacements.replacement_list, "replacements"),

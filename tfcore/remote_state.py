@@ -14,12 +14,16 @@ def state_url(bucket: str, key: str, workspace: str = "", key_prefix: str | None
     return f"s3://{bucket}/{key}"
 
 
-def state_read_by(values: Values) -> str:
-    """The state that a `terraform_remote_state` with these values reads; "" if it is not in S3."""
+def reads(values: Values, url: str) -> bool:
+    """Whether a `terraform_remote_state` with these values points at the state at `url`."""
     config = values.get("config")
-    if values.get("backend") != "s3" or not isinstance(config, dict):
-        return ""
-    bucket, key, prefix = (config.get(name) for name in ("bucket", "key", "workspace_key_prefix"))
-    if not (isinstance(bucket, str) and isinstance(key, str)):
-        return ""
-    return state_url(bucket, key, str(values.get("workspace") or ""), prefix)
+    config = config if isinstance(config, dict) else {}
+    bucket, key, path = (str(config.get(name) or "") for name in ("bucket", "key", "path"))
+    wanted = state_url(
+        bucket, key, str(values.get("workspace") or ""), config.get("workspace_key_prefix")
+    )
+    if url.startswith("s3://"):
+        return url == wanted
+    # A folder holds a copy of a bucket, or local states, which are read by relative paths.
+    ending = wanted.removeprefix(f"s3://{bucket}/") if key else path.rpartition("../")[2]
+    return bool(ending) and url.endswith(f"/{ending.lstrip('/')}")

@@ -3,7 +3,6 @@
 import re
 
 from tfcore.documents import Json, Values
-from tfcore.remote_state import state_read_by
 from tfcore.values import FINGERPRINT_START
 
 MAX_LENGTH = 200
@@ -47,8 +46,6 @@ def terms_of(values: Values) -> dict[str, bool]:
                 _gather(value, found)
         elif value and (kind is dict or kind is list):
             _gather(value, found)
-    if "backend" in values:
-        found.append(state_read_by(values))
     terms = dict.fromkeys(map(normalise, found), False) | dict.fromkeys(map(normalise, own), True)
     return {
         term: is_own for term, is_own in terms.items() if term and FINGERPRINT_START not in term

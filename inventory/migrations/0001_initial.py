@@ -201,7 +201,7 @@ class Migration(migrations.Migration):
                 ('workspace', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, to='inventory.workspace')),
             ],
             options={
-                'indexes': [models.Index(fields=['workspace', 'upto', 'address'], name='span_by_address'), models.Index(condition=models.Q(('tainted', True), models.Q(('deposed', ''), _negated=True), _connector='OR'), fields=['workspace'], name='span_to_replace')],
+                'indexes': [models.Index(fields=['workspace', 'upto', 'address'], name='span_by_address'), models.Index(condition=models.Q(('upto', 2147483647)), fields=['type', 'workspace'], name='span_by_type'), models.Index(condition=models.Q(('tainted', True), models.Q(('deposed', ''), _negated=True), _connector='OR'), fields=['workspace'], name='span_to_replace')],
             },
         ),
         migrations.CreateModel(

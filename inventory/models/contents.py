@@ -73,6 +73,9 @@ class Span(models.Model):
         indexes = (
             models.Index(fields=["workspace", "upto", "address"], name="span_by_address"),
             models.Index(
+                fields=["type", "workspace"], condition=models.Q(upto=HEAD), name="span_by_type"
+            ),
+            models.Index(
                 fields=["workspace"],
                 condition=models.Q(tainted=True) | ~models.Q(deposed=""),
                 name="span_to_replace",

@@ -6,6 +6,7 @@ from django.urls import reverse
 from inventory.models.contents import StoredBody
 from inventory.models.workspaces import InWorkspace, Workspace
 from tfcore.history import QUIET_KINDS, Kind
+from tfcore.knowledge import data_held
 
 
 class Evidence(models.TextChoices):
@@ -168,6 +169,10 @@ class Orphan(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("orphan", args=[self.pk])
+
+    @property
+    def data_held(self) -> str:
+        return data_held(self.type)
 
     @property
     def is_open(self) -> bool:

@@ -48,6 +48,7 @@ def sidebar(context: template.RequestContext) -> dict[str, Any]:
     if viewer.is_admin:
         groups["Settings"][:0] = [
             _link("Sources", "sources", "source"),
+            _link("Rules", "rules", "plan"),
             _link("Tokens", "tokens", "key"),
             _link("Status", "status", "status"),
         ]

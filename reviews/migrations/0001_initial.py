@@ -90,6 +90,19 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Protection',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('workspaces', models.CharField(default='*', max_length=300)),
+                ('set_by', models.TextField()),
+                ('set_at', models.DateTimeField(auto_now=True)),
+                ('resources', models.CharField(max_length=300)),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('resources', 'workspaces'), name='protection_once')],
+            },
+        ),
+        migrations.CreateModel(
             name='Pulled',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -99,6 +112,20 @@ class Migration(migrations.Migration):
                 ('inbox', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='pulled', to='reviews.inbox')),
                 ('plan', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='reviews.plan')),
             ],
+        ),
+        migrations.CreateModel(
+            name='RuleSetting',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('workspaces', models.CharField(default='*', max_length=300)),
+                ('set_by', models.TextField()),
+                ('set_at', models.DateTimeField(auto_now=True)),
+                ('rule', models.CharField(max_length=50)),
+                ('level', models.CharField(choices=[('off', 'off'), ('info', 'info'), ('medium', 'medium'), ('high', 'high'), ('critical', 'critical')], max_length=10)),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('rule', 'workspaces'), name='setting_once')],
+            },
         ),
         migrations.CreateModel(
             name='StoredFinding',

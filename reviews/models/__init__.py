@@ -1,5 +1,5 @@
 from reviews.models.drift import DriftEntry
-from reviews.models.findings import StoredFinding
+from reviews.models.findings import Protection, RuleSetting, StoredFinding
 from reviews.models.inboxes import Inbox, Pulled
 from reviews.models.plans import Plan, PlanContent, PlannedChange, Standing
 
@@ -9,7 +9,9 @@ __all__ = [
     "Plan",
     "PlanContent",
     "PlannedChange",
+    "Protection",
     "Pulled",
+    "RuleSetting",
     "Standing",
     "StoredFinding",
 ]
