@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from inventory.history import orphans
 from inventory.history.settling import RECHECK_REFERENCES, settle
-from inventory.models import Source, Workspace
+from inventory.live import checking
+from inventory.models import CloudAccount, Source, Workspace
 from inventory.stores import StoreError
 from inventory.sync import listing, reading
 from jobs.queue import enqueue
@@ -18,18 +19,21 @@ from jobs.runner import RetryLaterError
 
 POLL = "poll"
 READ = "read"
+LIVE_CHECK = "live-check"
 
 
 @on_tick
 def queue_due_polls() -> None:
     queue_due(Source.objects.all(), POLL)
+    # Each object is asked about once a day; this is how soon a new one is noticed.
+    queue_due(CloudAccount.objects.all(), LIVE_CHECK, 10 * settings.POLL_SECONDS)
 
 
-def queue_due(locations: QuerySet[Any], kind: str) -> None:
+def queue_due(locations: QuerySet[Any], kind: str, seconds: int | None = None) -> None:
     now = timezone.now()
     if due := list(locations.filter(next_poll_at__lte=now).values_list("pk", flat=True)):
         locations.filter(pk__in=due).update(
-            next_poll_at=now + timedelta(seconds=settings.POLL_SECONDS)
+            next_poll_at=now + timedelta(seconds=seconds or settings.POLL_SECONDS)
         )
         enqueue(kind, due)
 
@@ -58,3 +62,10 @@ def read(workspace_id: int) -> None:
 @handles(RECHECK_REFERENCES)
 def recheck_references(_: int) -> None:
     orphans.recheck_references()
+
+
+@handles(LIVE_CHECK)
+def live_check(account_id: int) -> None:
+    account = CloudAccount.objects.filter(pk=account_id).first()
+    if account and checking.check_account(account):
+        enqueue(LIVE_CHECK, [account_id])

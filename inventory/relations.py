@@ -168,4 +168,4 @@ def state_read(viewer: Viewer, span: Span) -> Workspace | None:
         for pk, url in tuples(workspaces, "pk", "url")
         if reads(span.body.content.attributes, url)
     )
-    return workspaces.filter(pk=next(found, None)).first()
+    return workspaces.filter(pk=next(found, 0)).first()

@@ -44,6 +44,8 @@ class StoredEstate:
         self._seq = base.version.seq if base.version else 0
 
     def _spans(self) -> QuerySet[Span]:
+        if self._seq == self._workspace.read_seq:
+            return Span.objects.current().filter(deposed="")  # The usual case, which indexes serve.
         here = Q(workspace=self._workspace)
         at_base = Q(after__lt=self._seq, upto__gte=self._seq)
         return Span.objects.filter((here & at_base) | (~here & Q(upto=HEAD)), deposed="")
@@ -133,9 +135,7 @@ class StoredEstate:
         ]
 
     def counts(self, types: Collection[str]) -> dict[tuple[str, Place], int]:
-        spans = Span.objects.current().filter(type__in=types, managed=True, deposed="")
-        if self._seq != self._workspace.read_seq:
-            spans = self._spans().filter(type__in=types, managed=True)
+        spans = self._spans().filter(type__in=types, managed=True)
         rows = spans.values_list("type", "account", "region").annotate(
             Count("object_key", distinct=True)
         )

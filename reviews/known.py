@@ -4,8 +4,8 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from inventory.bulk import tuples
-from inventory.history.orphans import unmanaged
-from inventory.models import HEAD, Event, Orphan, Span, Workspace
+from inventory.history.orphans import has_ruling, unmanaged
+from inventory.models import HEAD, Event, Orphan, Ruling, Span, Workspace
 from inventory.models.history import Evidence as Proof
 from tfcore.history import Kind
 from tfcore.identity import is_logical
@@ -40,7 +40,7 @@ def held(spans: QuerySet[Span], home: Workspace) -> list[Known]:
 
 
 def departed(events: QuerySet[Event], home: Workspace) -> list[Known]:
-    """What left in these events, unless a state holds it or an apply report says it is gone."""
+    """What left in these events, unless a state holds it or it is known to be gone."""
     listed = Orphan.objects.filter(
         workspace=OuterRef("workspace"),
         object_key=Coalesce(OuterRef("previous_key"), OuterRef("object_key")),
@@ -50,10 +50,12 @@ def departed(events: QuerySet[Event], home: Workspace) -> list[Known]:
         events.filter(Q(pk__in=unmanaged(events)) | Q(abandons=True))
         .annotate(listed_as=Subquery(listed.values("status")))
         .filter(is_listed | (Q(abandons=False) & ~is_gone))
+        .exclude(has_ruling(Q(outcome=Ruling.Outcome.GONE)))
         .select_related("before", "workspace", "cause")
         .order_by("-at", "address")
     )
-    return [_departed(e, e.listed_as, home) for e in removals if not is_logical(e.type)]
+    alive = (e for e in removals if e.listed_as != Orphan.Status.GONE and not is_logical(e.type))
+    return [_departed(event, event.listed_as, home) for event in alive]
 
 
 def _departed(event: Event, listed_as: str | None, home: Workspace) -> Known:

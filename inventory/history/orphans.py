@@ -1,7 +1,7 @@
 """Which of the objects that left a workspace are managed nowhere."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 
 from accounts.viewer import Right, Viewer
 from inventory.bulk import chunks, tuples
@@ -9,8 +9,13 @@ from inventory.models import HEAD, Event, Orphan, Ruling, Span, Term, Workspace
 from tfcore.history import Kind
 from tfcore.identity import is_logical
 
-Status, Reason = Orphan.Status, Orphan.Reason
+Status, Reason, Outcome = Orphan.Status, Orphan.Reason, Ruling.Outcome
 
+_RULED: dict[str, Orphan.Status] = {
+    Outcome.DISMISSED: Status.DISMISSED,
+    Outcome.EXISTS: Status.CONFIRMED,
+    Outcome.GONE: Status.GONE,
+}
 _FIELDS = (
     "address",
     "type",
@@ -38,33 +43,54 @@ def unmanaged(events: QuerySet[Event]) -> QuerySet[Event]:
     return events.filter(~Exists(later), ~Exists(held), seen=Kind.REMOVED)
 
 
+def has_ruling(condition: Q) -> Exists:
+    """A condition on removals."""
+    departure = {
+        "workspace": OuterRef("workspace"),
+        "object_key": OuterRef("object_key"),
+        "left_at": OuterRef("at"),
+    }
+    return Exists(Ruling.objects.filter(condition, **departure))
+
+
 def refresh(workspace: Workspace) -> None:
     """Bring the locked workspace's orphans in line with its events and the rest of the estate."""
-    events = Event.objects.filter(workspace=workspace)
     if workspace.head_seq < 2:
         return  # Nothing can have left yet.
-    unexplained = (
-        Q(seq__gt=workspace.plans_since) if workspace.plans_since is not None else Q(pk__in=[])
-    )
-    lost = Q(kind=Kind.FORGOTTEN) | Q(unexplained | _is_referred_to(), kind=Kind.REMOVED)
-    found = {}
-    for event in unmanaged(events.filter(lost)):
-        if is_logical(event.type):
-            continue
-        if event.kind == Kind.FORGOTTEN:
-            found[event.object_key] = _orphan(event, Status.CONFIRMED, Reason.FORGOTTEN)
-        elif workspace.plans_since is not None and event.seq > workspace.plans_since:
-            found[event.object_key] = _orphan(event, Status.SUSPECTED, Reason.UNEXPLAINED)
-        else:
-            found[event.object_key] = _orphan(event, Status.SUSPECTED, Reason.REFERENCED)
+    found = _lost(workspace)
     if workspace.plans_since is not None:
-        found |= _abandoned(events)
+        found |= _abandoned(Event.objects.filter(workspace=workspace))
     if found:
         _drop_adopted(workspace, found)
-        for ruling in workspace.rulings.order_by("at"):
-            if (orphan := found.get(ruling.object_key)) and orphan.since == ruling.left_at:
-                orphan.status = Status.DISMISSED
+        _apply_rulings(workspace, found)
     _save(workspace, found)
+
+
+def _lost(workspace: Workspace) -> dict[int, Orphan]:
+    past_plans = Q(seq__gt=HEAD if workspace.plans_since is None else workspace.plans_since)
+    reason = Case(
+        When(kind=Kind.FORGOTTEN, then=Value(Reason.FORGOTTEN)),
+        When(has_ruling(Q(outcome=Outcome.EXISTS)), then=Value(Reason.FOUND)),
+        When(kind=Kind.DESTROYED, then=None),
+        When(past_plans, then=Value(Reason.UNEXPLAINED)),
+        When(_is_referred_to(), then=Value(Reason.REFERENCED)),
+    )
+    left = Event.objects.filter(
+        workspace=workspace, kind__in=(Kind.FORGOTTEN, Kind.REMOVED, Kind.DESTROYED)
+    )
+    lost = unmanaged(left).annotate(reason=reason).exclude(reason=None)
+    return {
+        event.object_key: _orphan(event, event.reason)
+        for event in lost
+        if not is_logical(event.type)
+    }
+
+
+def _apply_rulings(workspace: Workspace, found: dict[int, Orphan]) -> None:
+    for ruling in workspace.rulings.exclude(outcome=Outcome.UNKNOWN).order_by("at"):
+        orphan = found.get(ruling.object_key)
+        if orphan and orphan.since == ruling.left_at and orphan.status != Status.DISMISSED:
+            orphan.status = _RULED[ruling.outcome]
 
 
 def recheck_references() -> None:
@@ -88,14 +114,14 @@ def dismiss(viewer: Viewer, orphan: Orphan, reason: str) -> None:
         workspace.rulings.create(
             object_key=orphan.object_key,
             left_at=orphan.since,
-            outcome=Ruling.Outcome.DISMISSED,
+            outcome=Outcome.DISMISSED,
             by=viewer.name,
             reason=reason,
         )
         refresh(workspace)
 
 
-def _orphan(event: Event, status: str, reason: str) -> Orphan:
+def _orphan(event: Event, reason: str) -> Orphan:
     assert event.before_id
     return Orphan(
         workspace_id=event.workspace_id,
@@ -103,7 +129,7 @@ def _orphan(event: Event, status: str, reason: str) -> Orphan:
         address=event.address,
         type=event.type,
         object_id=event.object_id,
-        status=status,
+        status=Status.CONFIRMED if reason == Reason.FORGOTTEN else Status.SUSPECTED,
         reason=reason,
         seq=event.seq,
         since=event.at,
@@ -118,7 +144,7 @@ def _abandoned(events: QuerySet[Event]) -> dict[int, Orphan]:
     seen_again = Event.objects.filter(object_key=OuterRef("previous_key"), at__gt=OuterRef("at"))
     for event in events.filter(~Exists(seen_again), abandons=True).select_related("before"):
         if event.previous_key and event.before and not is_logical(event.type):
-            orphan = found[event.previous_key] = _orphan(event, Status.CONFIRMED, Reason.FORGOTTEN)
+            orphan = found[event.previous_key] = _orphan(event, Reason.FORGOTTEN)
             orphan.object_key, orphan.object_id = (
                 event.previous_key,
                 event.before.content.identity.label,

@@ -13,6 +13,18 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='CloudAccount',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.CharField(max_length=12, unique=True)),
+                ('role_arn', models.CharField(max_length=300, validators=[django.core.validators.RegexValidator('^arn:[a-z-]+:iam::\\d{12}:role/\\S+\\Z', "Write the role's whole ARN.")], verbose_name='role to assume')),
+                ('external_id', models.CharField(blank=True, max_length=300, verbose_name='external id')),
+                ('error', models.TextField(blank=True)),
+                ('checked_at', models.DateTimeField(null=True)),
+                ('next_poll_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name='HashKeyCheck',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -99,19 +111,6 @@ class Migration(migrations.Migration):
             model_name='storedbody',
             name='workspace',
             field=models.ForeignKey(db_constraint=False, on_delete=django.db.models.deletion.CASCADE, to='inventory.workspace'),
-        ),
-        migrations.CreateModel(
-            name='Ruling',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('object_key', models.BigIntegerField()),
-                ('left_at', models.DateTimeField()),
-                ('outcome', models.CharField(choices=[('dismissed', 'Dismissed')], max_length=10)),
-                ('by', models.TextField()),
-                ('reason', models.TextField()),
-                ('at', models.DateTimeField(auto_now_add=True)),
-                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rulings', to='inventory.workspace')),
-            ],
         ),
         migrations.CreateModel(
             name='Lock',
@@ -205,6 +204,22 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Ruling',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('object_key', models.BigIntegerField()),
+                ('left_at', models.DateTimeField()),
+                ('outcome', models.CharField(choices=[('dismissed', 'Dismissed'), ('exists', 'Found'), ('gone', 'Gone'), ('unknown', 'Unknown')], max_length=10)),
+                ('by', models.TextField()),
+                ('reason', models.TextField()),
+                ('at', models.DateTimeField(auto_now_add=True)),
+                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rulings', to='inventory.workspace')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['object_key'], name='ruling_by_object')],
+            },
+        ),
+        migrations.CreateModel(
             name='Orphan',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -212,8 +227,8 @@ class Migration(migrations.Migration):
                 ('address', models.TextField()),
                 ('type', models.TextField()),
                 ('object_id', models.TextField()),
-                ('status', models.CharField(choices=[('confirmed', 'Confirmed'), ('suspected', 'Suspected'), ('dismissed', 'Dismissed')], max_length=10)),
-                ('reason', models.CharField(choices=[('forgotten', 'A plan forgot it.'), ('unexplained', 'It left the state, and none of the reported plans explains that.'), ('referenced', 'It left the state, and a managed resource still refers to it.')], max_length=12)),
+                ('status', models.CharField(choices=[('confirmed', 'Confirmed'), ('suspected', 'Suspected'), ('dismissed', 'Dismissed'), ('gone', 'Gone')], max_length=10)),
+                ('reason', models.CharField(choices=[('forgotten', 'A plan forgot it.'), ('unexplained', 'It left the state, and none of the reported plans explains that.'), ('referenced', 'It left the state, and a managed resource still refers to it.'), ('found', 'It left the state, and the live check found that it still exists.')], max_length=12)),
                 ('seq', models.IntegerField()),
                 ('since', models.DateTimeField()),
                 ('cause', models.ForeignKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, to='inventory.cause')),

@@ -1,11 +1,13 @@
 from inventory.models.contents import HEAD, HashKeyCheck, Span, StoredBody, Term
 from inventory.models.history import Cause, Duplicate, Event, Evidence, Orphan, Ruling
+from inventory.models.live import CloudAccount
 from inventory.models.sources import Location, SkippedKey, Source
 from inventory.models.workspaces import InWorkspace, Lock, Version, Workspace
 
 __all__ = [
     "HEAD",
     "Cause",
+    "CloudAccount",
     "Duplicate",
     "Event",
     "Evidence",

@@ -129,6 +129,7 @@ class Orphan(models.Model):
         CONFIRMED = "confirmed"
         SUSPECTED = "suspected"
         DISMISSED = "dismissed"
+        GONE = "gone"
 
     OPEN = (Status.CONFIRMED, Status.SUSPECTED)
 
@@ -139,6 +140,7 @@ class Orphan(models.Model):
             "It left the state, and none of the reported plans explains that.",
         )
         REFERENCED = "referenced", "It left the state, and a managed resource still refers to it."
+        FOUND = "found", "It left the state, and the live check found that it still exists."
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="orphans", db_index=False)
     object_key = models.BigIntegerField()
@@ -198,6 +200,9 @@ class Ruling(models.Model):
 
     class Outcome(models.TextChoices):
         DISMISSED = "dismissed"
+        EXISTS = "exists", "Found"
+        GONE = "gone"
+        UNKNOWN = "unknown"
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="rulings")
     object_key = models.BigIntegerField()
@@ -207,6 +212,9 @@ class Ruling(models.Model):
     by = models.TextField()
     reason = models.TextField()
     at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = (models.Index(fields=["object_key"], name="ruling_by_object"),)
 
     def __str__(self) -> str:
         return f"{self.outcome} by {self.by}"

@@ -12,7 +12,7 @@ _ENDPOINT = RegexValidator(
     r"^https?://([A-Za-z0-9][A-Za-z0-9.-]*|\[[0-9a-f:]+\])(:\d{1,5})?(/[\w./-]*)?\Z",
     "Write an endpoint such as https://minio.example.com:9000, with no password in it.",
 )
-_ROLE = RegexValidator(r"^arn:[a-z-]+:iam::\d{12}:role/\S+\Z", "Write the role's whole ARN.")
+ROLE_ARN = RegexValidator(r"^arn:[a-z-]+:iam::\d{12}:role/\S+\Z", "Write the role's whole ARN.")
 
 
 class Location(models.Model):
@@ -21,7 +21,7 @@ class Location(models.Model):
     url = models.CharField(max_length=1100, unique=True)
     region = models.CharField(max_length=50, blank=True, validators=[_REGION])
     endpoint = models.CharField(max_length=300, blank=True, validators=[_ENDPOINT])
-    role_arn = models.CharField("role to assume", max_length=300, blank=True, validators=[_ROLE])
+    role_arn = models.CharField("role to assume", max_length=300, blank=True, validators=[ROLE_ARN])
     external_id = models.CharField("external id", max_length=300, blank=True)
     # The name of an environment variable, never its value.
     sse_key_variable = models.CharField("SSE-C key variable", max_length=100, blank=True)

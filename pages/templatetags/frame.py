@@ -49,6 +49,7 @@ def sidebar(context: template.RequestContext) -> dict[str, Any]:
         groups["Settings"][:0] = [
             _link("Sources", "sources", "source"),
             _link("Rules", "rules", "plan"),
+            _link("Live check", "cloud-accounts", "check"),
             _link("Tokens", "tokens", "key"),
             _link("Status", "status", "status"),
         ]

@@ -1,0 +1,132 @@
+"""Looking up what left a state, and ruling on it."""
+
+from collections import defaultdict
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from inventory.bulk import tuples
+from inventory.history import orphans
+from inventory.live.probes import PROBES
+from inventory.models import CloudAccount, Event, Orphan, Ruling, Span, Workspace
+from inventory.models.sources import ROLE_ARN
+from inventory.stores import StoreError
+from tfcore.documents import Values
+from tfcore.history import Kind
+from tfcore.identity import account_and_region
+from tfcore.state import Body
+
+Outcome = Ruling.Outcome
+
+ASK_AGAIN_AFTER = timedelta(days=1)
+_MOST_AT_ONCE = 200
+_FOUND = (Outcome.EXISTS, Outcome.GONE, Outcome.UNKNOWN)
+
+
+class Lost(NamedTuple):
+    workspace_id: int
+    object_key: int
+    at: datetime
+    body: Body
+
+
+def add_account(role_arn: str, external_id: str = "") -> CloudAccount:
+    """Or change the role of one that is there."""
+    ROLE_ARN(role_arn)
+    role = {"role_arn": role_arn, "external_id": external_id, "next_poll_at": timezone.now()}
+    # What the old role was denied, the new one may be allowed.
+    Ruling.objects.filter(outcome=Outcome.UNKNOWN).delete()
+    return CloudAccount.objects.update_or_create(number=role_arn.split(":")[4], defaults=role)[0]
+
+
+def account_of(values: Values, workspace_id: int) -> str:
+    """The account that an object names. A bucket names none, but its stack may know only one."""
+    if account := account_and_region(values)[0]:
+        return account
+    named = Span.objects.filter(
+        workspace=workspace_id, managed=True, type__startswith="aws_"
+    ).exclude(account="")
+    accounts = tuples(named.distinct(), "account") if "bucket" in values else []
+    return accounts[0][0] if len(accounts) == 1 else ""
+
+
+def _due() -> QuerySet[Event]:
+    """Orphans and unexplained removals with no word from today, and none that ends the matter."""
+    recent = Q(at__gt=timezone.now() - ASK_AGAIN_AFTER) | Q(
+        outcome__in=(Outcome.GONE, Outcome.DISMISSED)
+    )
+    lost = Event.objects.filter(kind__in=(Kind.REMOVED, Kind.FORGOTTEN), type__in=PROBES)
+    return orphans.unmanaged(lost).filter(~orphans.has_ruling(recent))
+
+
+def check_account(account: CloudAccount) -> bool:
+    """Returns whether more is due."""
+    due = []
+    for event in _due().select_related("before").order_by("-at").iterator():
+        assert event.before
+        if account_of(event.before.content.attributes, event.workspace_id) == account.number:
+            due.append(Lost(event.workspace_id, event.object_key, event.at, event.before.content))
+            if len(due) > _MOST_AT_ONCE:
+                break
+    return _check(account, due[:_MOST_AT_ONCE]) and len(due) > _MOST_AT_ONCE
+
+
+def check_orphan(orphan: Orphan) -> str:
+    """Ask now. Returns a sentence if that cannot be done."""
+    if orphan.type not in PROBES:
+        return f"The live check does not cover {orphan.type}."
+    number = account_of(orphan.body.content.attributes, orphan.workspace_id)
+    if not (account := CloudAccount.objects.filter(number=number).first()):
+        return (
+            f"The account {number} has no role for the live check."
+            if number
+            else "Its state does not say which account it is in."
+        )
+    _check(
+        account, [Lost(orphan.workspace_id, orphan.object_key, orphan.since, orphan.body.content)]
+    )
+    return account.error
+
+
+def _check(account: CloudAccount, lost: list[Lost]) -> bool:
+    """Returns whether the role works."""
+    from inventory.live.cloud import Cloud  # It loads boto3.
+
+    try:
+        cloud = Cloud(account)
+    except StoreError as error:
+        account.error = f"The account {account.number} cannot be checked: {error}."
+        CloudAccount.objects.filter(pk=account.pk).update(error=account.error)
+        return False
+    rulings: dict[int, list[Ruling]] = defaultdict(list)
+    for found in lost:
+        answer = cloud.look_up(found.body.type, found.body.attributes)
+        departure = {
+            "workspace_id": found.workspace_id,
+            "object_key": found.object_key,
+            "left_at": found.at,
+        }
+        rulings[found.workspace_id].append(
+            Ruling(by="the live check", **departure, **answer._asdict())
+        )
+    for workspace in Workspace.objects.filter(pk__in=rulings):
+        _record(workspace, rulings[workspace.pk])
+    account.error = ""
+    CloudAccount.objects.filter(pk=account.pk).update(error="", checked_at=timezone.now())
+    return True
+
+
+def _record(workspace: Workspace, rulings: list[Ruling]) -> None:
+    with transaction.atomic():
+        locked = workspace.lock()
+        for ruling in rulings:
+            # A denial today does not take back what was found yesterday.
+            outdated = [Outcome.UNKNOWN] if ruling.outcome == Outcome.UNKNOWN else _FOUND
+            locked.rulings.filter(
+                object_key=ruling.object_key, left_at=ruling.left_at, outcome__in=outdated
+            ).delete()
+        Ruling.objects.bulk_create(rulings)
+        orphans.refresh(locked)
