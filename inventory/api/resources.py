@@ -12,9 +12,8 @@ from inventory.lookup import optional_workspace
 from inventory.models import Span
 from inventory.search.export import export
 from inventory.search.query import parse
-from inventory.search.results import matching, ranked
+from inventory.search.results import matching, page_of
 from web.api import AnyJson, Limit, Listing, listing
-from web.paging import paginate
 from web.spreadsheets import download
 
 router = Router(tags=["resources"])
@@ -49,16 +48,16 @@ def list_resources(
 
     `past` adds what matched once. `version` or `date` gives one workspace as it was then.
     """
-    viewer, query = viewer_of(request), parse(q)
+    viewer = viewer_of(request)
     one = optional_workspace(viewer, workspace)
+    query = parse(q, one)
     if version is None and date is None:
         found = matching(viewer, query, one, past=past)
     elif one:
         found = spans_of(one, version_at(one, version, date)).filter(query.condition)
     else:
         raise BadRequest("`version` and `date` need a `workspace`.")
-    spans, order = ranked(found, query)
-    return listing(request, paginate(request, spans, *order, size=limit), _resource)
+    return listing(request, page_of(request, found, query, limit), _resource)
 
 
 @router.get("/resources/export")

@@ -268,7 +268,7 @@ class Migration(migrations.Migration):
                 ('workspace', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, to='inventory.workspace')),
             ],
             options={
-                'indexes': [models.Index(fields=['workspace', 'seq'], name='event_by_version'), models.Index(fields=['workspace', 'address'], name='event_by_address'), models.Index(fields=['at', 'id'], name='event_by_time'), models.Index(condition=models.Q(('previous_key__isnull', False)), fields=['previous_key'], name='event_by_previous'), models.Index(condition=models.Q(('seen', 'removed')), fields=['workspace'], name='event_removals'), models.Index(condition=models.Q(('peer__isnull', False)), fields=['peer'], name='event_by_peer')],
+                'indexes': [models.Index(fields=['workspace', 'seq'], name='event_by_version'), models.Index(fields=['workspace', 'address'], name='event_by_address'), models.Index(fields=['at', 'id', 'kind'], name='event_by_time'), models.Index(condition=models.Q(('previous_key__isnull', False)), fields=['previous_key'], name='event_by_previous'), models.Index(condition=models.Q(('seen', 'removed')), fields=['workspace'], name='event_removals'), models.Index(condition=models.Q(('peer__isnull', False)), fields=['peer'], name='event_by_peer')],
             },
         ),
     ]

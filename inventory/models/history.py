@@ -92,7 +92,7 @@ class Event(models.Model):
         indexes = (
             models.Index(fields=["workspace", "seq"], name="event_by_version"),
             models.Index(fields=["workspace", "address"], name="event_by_address"),
-            models.Index(fields=["at", "id"], name="event_by_time"),
+            models.Index(fields=["at", "id", "kind"], name="event_by_time"),
             models.Index(
                 fields=["previous_key"],
                 condition=models.Q(previous_key__isnull=False),

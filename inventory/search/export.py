@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from accounts.viewer import Viewer
 from inventory.models import Span
 from inventory.search.query import parse
-from inventory.search.results import matching, ranked
+from inventory.search.results import in_full, matching, ranked
 from tfcore.documents import Values, encode
 from tfcore.values import shown
 from web.spreadsheets import csv_lines
@@ -27,7 +27,7 @@ def _record(span: Span) -> Values:
 def export(viewer: Viewer, text: str, form: str, *, past: bool = False) -> Iterator[str]:
     query = parse(text)
     found, order = ranked(matching(viewer, query, past=past), query)
-    spans = found.order_by(*order)
+    spans = in_full(found).order_by(*order)
     if form == "csv":
         rows = (_record(span).values() for span in spans.defer("body__json").iterator(2000))
         yield from csv_lines(COLUMNS, rows)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from django.db.models import Q, QuerySet
 
-from inventory.models import Term, Workspace
+from inventory.models import Span, Term, Workspace
 from tfcore.documents import encode
 from tfcore.identity import is_unique_id
 from tfcore.patterns import to_regex
@@ -34,7 +34,7 @@ class Query:
     words: list[str] = field(default_factory=list)
 
 
-def parse(text: str) -> Query:
+def parse(text: str, workspace: Workspace | None = None) -> Query:
     """Filters of one name are alternatives; everything else must all hold."""
     query = Query()
     alternatives: dict[str, Q] = {}
@@ -52,7 +52,7 @@ def parse(text: str) -> Query:
             query.condition &= _has_attribute(*attribute.groups())
         elif word := token.strip(",;()").strip("'`\""):
             query.words.append(word)
-            query.condition &= _mentions(word)
+            query.condition &= _mentions(word, workspace)
     query.condition &= Q(*alternatives.values())
     return query
 
@@ -88,11 +88,18 @@ def _has_term(pattern: str) -> Q:
     return Q(body__in=terms_like(pattern).values("body"))
 
 
-def _mentions(word: str) -> Q:
+def _mentions(word: str, workspace: Workspace | None) -> Q:
     if is_identifier(word):
         return _has_term(word)
     in_address = _like("address", word) if "*" in word else Q(address__icontains=word)
-    return _has_term(word if "*" in word else f"{word}*") | in_address
+    in_values = _has_term(word if "*" in word else f"{word}*")
+    if workspace:
+        return in_values | in_address
+    # Apart, one half reads only the index of terms and the other only that of addresses.
+    by_value, by_address = (
+        Span.objects.filter(half).values("pk") for half in (in_values, in_address)
+    )
+    return Q(pk__in=by_value.union(by_address, all=True))
 
 
 def _has_attribute(name: str, pattern: str) -> Q:

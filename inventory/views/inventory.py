@@ -14,7 +14,7 @@ def inventory(request: HttpRequest, workspace_id: int) -> HttpResponse:
     workspace = visible_workspace(request, workspace_id)
     version = requested_version(request, workspace)
     everything = spans_of(workspace, version)
-    spans = everything.filter(parse(request.GET.get("q", "")).condition)
+    spans = everything.filter(parse(request.GET.get("q", ""), workspace).condition)
     spans = spans.filter(
         **{name: value for name in ("type", "provider") if (value := request.GET.get(name))}
     )

@@ -9,8 +9,7 @@ from inventory.models import Orphan, Span
 from inventory.relations import path_to
 from inventory.search.export import FORMS, export
 from inventory.search.query import Query, is_identifier, parse, terms_like
-from inventory.search.results import OWNER, matching, ranked, tally
-from web.paging import paginate
+from inventory.search.results import OWNER, in_full, matching, page_of, ranked, tally
 from web.spreadsheets import download
 
 
@@ -21,11 +20,10 @@ def search(request: HttpRequest) -> HttpResponseBase:
         return render(request, "inventory/search.html")
     if (form := request.GET.get("format", "")) in FORMS:
         return download(f"resources.{form}", export(viewer, text, form, past=past))
-    found = matching(viewer, query, past=past)
-    spans, order = ranked(found, query)
-    page = paginate(request, spans, *order, size=50)
+    counted = tally(matching(viewer, query, past=past))
+    page = page_of(request, counted.spans, query, 50)
     rows = [_row(span, query) for span in page.items]
-    context = {"search_text": text, "past": past, "page": page, "rows": rows, "tally": tally(found)}
+    context = {"search_text": text, "past": past, "page": page, "rows": rows, "tally": counted}
     if page.is_first and len(query.words) == 1:
         having = terms_like(query.words[0]).values("body")
         lost = (
@@ -37,7 +35,7 @@ def search(request: HttpRequest) -> HttpResponseBase:
     is_lookup = page.is_first and not past and any(map(is_identifier, query.words))
     if is_lookup and not any(row["owns"] for row in rows):
         formerly, order = ranked(matching(viewer, query, past=True), query)
-        context["former_owners"] = formerly.filter(rank=OWNER).order_by(*order)[:5]  # type: ignore[misc]
+        context["former_owners"] = in_full(formerly).filter(rank=OWNER).order_by(*order)[:5]  # type: ignore[misc]
         context["unowned"] = True
     return render(request, "inventory/search.html", context)
 

@@ -33,7 +33,7 @@ def search(words: tuple[str, ...], past: bool, form: str) -> None:
         from accounts.viewer import SYSTEM
         from inventory.search.export import export
         from inventory.search.query import parse
-        from inventory.search.results import OWNER, matching, ranked
+        from inventory.search.results import OWNER, in_full, matching, ranked
 
         text = " ".join(words)
         if form != "text":
@@ -43,7 +43,7 @@ def search(words: tuple[str, ...], past: bool, form: str) -> None:
             return
         query = parse(text)
         spans, order = ranked(matching(SYSTEM, query, past=past), query)
-        found = list(spans.order_by(*order)[: _MOST_LINES + 1])
+        found = list(in_full(spans).order_by(*order)[: _MOST_LINES + 1])
         if not found:
             raise click.ClickException("Nothing matches.")
         width = max(len(span.workspace.name) for span in found)
