@@ -7,12 +7,21 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import first_import
+from benchmarks import awkward, first_import, pages, reviewing, steady, workers
 from benchmarks.harness import bench
 
 BENCHMARKS = {
     "deep": first_import.deep,
     "wide": first_import.wide,
+    "one-more": steady.one_more,
+    "poll": steady.poll,
+    "pages": pages.pages,
+    "million": pages.million,
+    "review": reviewing.review,
+    "memory": reviewing.memory,
+    "during-import": pages.during_import,
+    "awkward": awkward.shapes,
+    "workers": workers.workers,
 }
 
 

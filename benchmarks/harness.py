@@ -1,9 +1,11 @@
 """The servers, the inputs and the product that every benchmark uses, all on loopback."""
 
 import argparse
+import compileall
 import http.client
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -17,6 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import boto3
 import psycopg
 
 from benchmarks import estate
@@ -36,23 +39,16 @@ class Row(NamedTuple):
 
 class Run(NamedTuple):
     seconds: float
-    peak_bytes: int
     output: str
 
 
 def timed(command: list[str], env: dict[str, str] | None = None) -> Run:
     """A whole command, from launch to exit."""
-    with tempfile.TemporaryFile("w+") as output:
-        started = time.perf_counter()
-        process = subprocess.Popen(command, env=env, stdout=output, stderr=subprocess.STDOUT)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        text = output.read()
-    if process.returncode:
-        raise RuntimeError(f"{command} failed: {text[-2000:]}")
-    return Run(seconds, usage.ru_maxrss * 1024, text)
+    started = time.perf_counter()
+    done = subprocess.run(command, env=env, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{command} failed: {done.stderr[-2000:]}")
+    return Run(time.perf_counter() - started, done.stdout)
 
 
 def seconds_of(work: Callable[[], object], repeats: int) -> list[float]:
@@ -115,6 +111,22 @@ class Portal(Installation):  # type: ignore[misc]
         return content
 
 
+class Bucket:
+    def __init__(self) -> None:
+        self.name, self._s3 = uuid.uuid4().hex, boto3.client("s3")
+        self.url = f"s3://{self.name}"
+        self._s3.create_bucket(Bucket=self.name)
+        self._s3.put_bucket_versioning(
+            Bucket=self.name, VersioningConfiguration={"Status": "Enabled"}
+        )
+
+    def put(self, content: bytes, key: str = "terraform.tfstate") -> None:
+        self._s3.put_object(Bucket=self.name, Key=key, Body=content)
+
+    def delete(self, key: str) -> None:
+        self._s3.delete_object(Bucket=self.name, Key=key)
+
+
 @dataclass
 class Bench:
     folder: Path
@@ -140,6 +152,12 @@ class Bench:
                 )
             )
         return name, json.loads(truth.read_text())
+
+    @contextmanager
+    def scratch_bucket(self) -> Iterator[Bucket]:
+        bucket = Bucket()
+        yield bucket
+        shutil.rmtree(self.folder / "minio" / bucket.name)
 
     def baseline(self, what: str, bucket: str) -> dict[str, float]:
         script = str(Path(__file__).with_name("baseline.py"))
@@ -167,6 +185,8 @@ class Bench:
 
 @contextmanager
 def bench(folder: Path, seed: str) -> Iterator[Bench]:
+    # As an installed package is, whatever PYTHONDONTWRITEBYTECODE says.
+    compileall.compile_dir(Path(__file__).parent.parent, quiet=1, rx=re.compile(r"/\."))
     port = servers.free_port()
     os.environ.pop("AWS_PROFILE", None)
     os.environ.update(

@@ -1,0 +1,79 @@
+"""`tfportal review` beside its peers, and the memory that large files take."""
+
+import shutil
+import statistics
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks import estate
+from benchmarks.harness import Bench, Row, timed
+from tests.system.installation import TFPORTAL
+
+_PEERS = ("tfsumpy", "terraform-plan-summary")
+_PEAK_OF = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def _seconds(command: list[str], path: Path) -> float:
+    return statistics.median(timed([*command, str(path)]).seconds for _ in range(5))
+
+
+def review(bench: Bench) -> Iterator[Row]:
+    """The peers are on PyPI; they are measured if they are on the PATH."""
+    path = bench.folder / "plan.json"
+    for resources, changes, peers, goal in ((20_000, 500, _PEERS, 3), (50, 5, _PEERS[:1], 1)):
+        path.write_bytes(estate.Workspace(bench.seed, resources).plan(changes))
+        work, seconds = (
+            f"`review`, {resources:,} resources and {changes} changes",
+            _seconds([*TFPORTAL, "review"], path),
+        )
+        theirs = [(_seconds([peer], path), peer) for peer in peers if shutil.which(peer)]
+        if len(theirs) < len(peers):
+            yield Row(work, f"{seconds:.2f} s", "a peer is not installed", f"{goal}×", None)
+            continue
+        fastest, peer = min(theirs)
+        yield Row(
+            work,
+            f"{seconds:.2f} s",
+            f"{fastest / seconds:.2f}× as fast as `{peer}` ({fastest:.2f} s)",
+            f"{goal}×",
+            fastest / seconds >= goal,
+        )
+
+
+def _peak_bytes(arguments: list[str], env: dict[str, str] | None = None) -> int:
+    """Through a small process, because a child's peak starts at the size of its parent."""
+    return 1024 * int(timed([sys.executable, "-c", _PEAK_OF, *TFPORTAL, *arguments], env).output)
+
+
+def memory(bench: Bench) -> Iterator[Row]:
+    def row(work: str, above: int, size: int) -> Row:
+        return Row(
+            f"Peak memory, {work} of {size / 1e6:.0f} MB",
+            f"{above / 1e6:.0f} MB",
+            f"{above / size:.1f}× the file",
+            "under 4×",
+            above < 4 * size,
+        )
+
+    stack = estate.Workspace(bench.seed, 45_000)
+    for versions in (1, 6):
+        with bench.scratch_bucket() as bucket, bench.portal() as portal:
+            idle = _peak_bytes(["sync", bucket.url], portal.env)
+            for _ in range(versions):
+                stack.step(450)
+                bucket.put(content := stack.state())
+            yield row(
+                f"{versions} version{'s' * (versions > 1)}",
+                _peak_bytes(["sync"], portal.env) - idle,
+                len(content),
+            )
+    path, peaks = bench.folder / "plan.json", []
+    for resources in (1, 25_000):
+        size = path.write_bytes(estate.Workspace(bench.seed, resources).plan(500))
+        peaks.append(_peak_bytes(["review", str(path)]))
+    yield row("`review` of a plan", peaks[1] - peaks[0], size)
