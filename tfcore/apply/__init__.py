@@ -1,0 +1,1 @@
+"""The output of `terraform apply`, as JSON lines or as text."""
