@@ -2,9 +2,10 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterable
 from datetime import timedelta
 
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, User
 from django.urls import reverse
 from django.utils import timezone
 
@@ -19,14 +20,15 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def create_token(name: str, role: str, pattern: str = EVERYWHERE) -> str:
+def create_token(name: str, role: str, pattern: str = EVERYWHERE, owner: User | None = None) -> str:
     secret = f"tfp_{secrets.token_urlsafe(32)}"
-    Token.objects.create(name=name, role=role, pattern=pattern, digest=_digest(secret))
+    Token.objects.create(name=name, role=role, pattern=pattern, owner=owner, digest=_digest(secret))
     return secret
 
 
 def find_token(secret: str) -> Token | None:
-    return Token.objects.filter(digest=_digest(secret), revoked_at=None).first()
+    live = Token.objects.filter(revoked_at=None).exclude(owner__is_active=False)
+    return live.filter(digest=_digest(secret)).select_related("owner").first()
 
 
 def add_person(username: str, role: str, pattern: str = EVERYWHERE) -> User:
@@ -34,6 +36,12 @@ def add_person(username: str, role: str, pattern: str = EVERYWHERE) -> User:
     user = User.objects.filter(username=username).first() or User.objects.create_user(username)
     Grant.objects.get_or_create(user=user, role=role, pattern=pattern)
     return user
+
+
+def affiliate(user: User, groups: Iterable[str] = (), handles: Iterable[str] = ()) -> None:
+    user.groups.add(*(Group.objects.get_or_create(name=name)[0] for name in groups))
+    for handle in handles:
+        user.handles.get_or_create(name=handle.removeprefix("@").lower())
 
 
 def first_admin() -> User:

@@ -25,12 +25,27 @@ class Grant(models.Model):
         return f"{self.role} of {self.pattern}"
 
 
+class Handle(models.Model):
+    """What a CI system calls a person, in lower case."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="handles")
+    name = models.CharField(max_length=200)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["name", "user"], name="handle_once"),)
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Token(models.Model):
     """An API credential. Only its hash is kept."""
 
     name = models.CharField(max_length=100)
     role = models.CharField(max_length=10, choices=Role)
     pattern = models.CharField(max_length=200, default="*")
+    # The person for whom it acts, and who therefore cannot approve what it submits.
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
     revoked_at = models.DateTimeField(null=True)

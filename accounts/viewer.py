@@ -39,6 +39,22 @@ class Viewer:
     def for_token(cls, token: Token) -> "Viewer":
         return cls(token.name, ((token.role, token.pattern),), token=token)
 
+    @property
+    def account(self) -> User | None:
+        """Who they are, or for whom their token acts."""
+        return self.user or (self.token.owner if self.token else None)
+
+    @property
+    def person(self) -> str:
+        """The same for someone's sign-in and all their tokens. Other tokens stand alone."""
+        if self.account:
+            return f"user:{self.account.pk}"
+        return f"token:{self.token.pk}" if self.token else f"name:{self.name}"
+
+    @property
+    def signature(self) -> str:
+        return self.account.get_username() if self.account else self.name
+
     def _patterns(self, right: Right) -> list[str]:
         return [pattern for role, pattern in self.grants if role in right.value]
 

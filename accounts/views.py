@@ -44,7 +44,10 @@ def tokens(request: HttpRequest) -> HttpResponse:
     viewer_of(request).require(Right.ADMINISTER)
     form, secret = TokenForm(request.POST or None, initial={"role": Role.CI}), ""
     if form.is_valid():
-        secret = credentials.create_token(**form.cleaned_data)
+        # Or its maker could approve their own plan with it, or approve twice.
+        decides = form.cleaned_data["role"] in Right.DECIDE.value
+        owner = viewer_of(request).account if decides else None
+        secret = credentials.create_token(**form.cleaned_data, owner=owner)
         form = TokenForm(initial={"role": Role.CI})
     live = Token.objects.filter(revoked_at=None).order_by("name")
     return render(request, "accounts/tokens.html", {"form": form, "secret": secret, "tokens": live})

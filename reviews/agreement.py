@@ -5,6 +5,7 @@ from typing import NamedTuple
 from inventory.history.evidence import Explanation
 from inventory.models import Event, Evidence
 from reviews.models import Plan
+from tfcore.apply.report import Outcome, Progress, Report
 from tfcore.documents import Values
 from tfcore.history import Kind
 from tfcore.identity import Identity, is_generated
@@ -12,6 +13,8 @@ from tfcore.plan import Action, Change
 from tfcore.values import FINGERPRINT_START, UNKNOWN, equivalent, is_empty, leaves
 
 _GONE_ALREADY = "The plan found that it had been deleted outside Terraform."
+_LEFT_TAINTED = "Its creation failed part of the way, and left it tainted."
+_LOGGED_STEPS = {"come": "create", "update": "update", "leave": "delete"}
 
 
 class Claim(NamedTuple):
@@ -25,9 +28,9 @@ class Claim(NamedTuple):
 class Candidate:
     """One plan, asked about the events after its base in order. Each entry explains one event."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
-        changes = [row.change for row in plan.changes.all()]
+    def __init__(self, plan: Plan, report: Report | None) -> None:
+        self.plan, self.report = plan, report
+        changes = plan.load_changes()
         self.changes = {(c.address, c.deposed): c for c in changes if c.mode == "managed"}
         self._moved = {c.previous_address: c for c in self.changes.values() if c.previous_address}
         self._drift = {drift.address: drift for drift in plan.content.outline.drift}
@@ -40,7 +43,23 @@ class Candidate:
             found = self._arrival(event)
         else:
             found = self._alteration(event) or self._recorded_drift(event)
-        return found if found and found.entry not in self.spent else None
+        if not found or found.entry in self.spent:
+            return None
+        return self._as_reported(found, event, self.report) if self.report else found
+
+    def _as_reported(self, claim: Claim, event: Event, report: Report) -> Claim | None:
+        """A report confirms or withdraws what the states bear out. It adds nothing to them."""
+        step = _LOGGED_STEPS.get(claim.entry[2], "")
+        change = self._moved.get(event.address) if step == "delete" else None
+        progress = report.steps.get(change.address if change else event.address, {}).get(step)
+        why = claim.explanation
+        if progress is Progress.DONE or (not progress and report.outcome is Outcome.SUCCEEDED):
+            return claim._replace(explanation=why._replace(evidence=Evidence.APPLIED))
+        if progress in (None, Progress.IN_FLIGHT):
+            return claim
+        if progress is Progress.FAILED and event.after and event.after.content.tainted:
+            return claim._replace(explanation=why._replace(note=_LEFT_TAINTED))
+        return None
 
     def _says(
         self, kind: Kind, event: Event, step: str, support: int = 0, **details: str | bool

@@ -11,11 +11,16 @@ from inventory.history import evidence
 from inventory.history.evidence import Explanation
 from inventory.models import HEAD, Cause, Event, Version, Workspace
 from reviews.agreement import Candidate, Claim
+from reviews.applies.reports import reports_of
+from reviews.approvals.spending import spend_all
 from reviews.models import Plan
+from tfcore.apply.report import Report
 from tfcore.history import Kind
 from tfcore.values import UNKNOWN
 
 Status = Plan.Status
+
+_CAUSE_FIELDS = ("title", "commit", "author", "approver", "sender")
 
 
 def change_plans(workspace: Workspace) -> QuerySet[Plan]:
@@ -38,28 +43,34 @@ def explain(workspace: Workspace, since: int) -> tuple[int, set[int]]:
     explanations: dict[int, Explanation] = {}
     ran: set[int] = set()
     bases = sorted(by_base)
+    reports = reports_of([plan for group in by_base.values() for plan in group])
     for base, following in zip(bases, [*bases[1:], HEAD], strict=False):
         if base < workspace.read_seq:
-            found = _explain_run(workspace, base, following, by_base[base])
+            begun = [p for p in by_base[base] if p.pk not in reports or reports[p.pk].has_begun]
+            found = _explain_run(workspace, base, following, begun, reports)
             explanations |= found
             ran |= {why.cause_id for why in found.values() if why.kind is not Kind.REFRESHED}
-            ran |= set() if found else _ran_without_events(workspace, base, by_base[base])
+            ran |= set() if found else _ran_without_events(workspace, base, begun)
     causes = {why.cause_id for why in explanations.values()}
-    described = [_cause(plan) for group in by_base.values() for plan in group if plan.pk in causes]
+    concerned = [plan for group in by_base.values() for plan in group]
+    spend_all([plan for plan in concerned if plan.pk in ran])
+    described = [cause_of(plan) for plan in concerned if plan.pk in causes]
     evidence.record(workspace, start, explanations, described, plans_since)
     return start, ran
 
 
-def _cause(plan: Plan) -> Cause:
-    fields = {name: getattr(plan, name) for name in ("title", "commit", "author", "sender")}
+def cause_of(plan: Plan) -> Cause:
+    fields = {name: getattr(plan, name) for name in _CAUSE_FIELDS}
     return Cause(id=plan.pk, workspace_id=plan.workspace_id, **fields)
 
 
 def _explain_run(
-    workspace: Workspace, base: int, following: int, plans: list[Plan]
+    workspace: Workspace, base: int, following: int, plans: list[Plan], reports: dict[int, Report]
 ) -> dict[int, Explanation]:
     """One apply can write several versions, so a plan is asked about all up to the next base."""
-    candidates = [Candidate(plan) for plan in plans if plan.status != Status.NO_CHANGES]
+    candidates = [
+        Candidate(plan, reports.get(plan.pk)) for plan in plans if plan.status != Status.NO_CHANGES
+    ]
     if not candidates:
         return {}
     events = Event.objects.filter(workspace=workspace, seq__gt=base, seq__lte=following)
@@ -83,8 +94,13 @@ def _explain_version(events: list[Event], candidates: list[Candidate]) -> dict[i
     }
     if not claims:
         return {}
-    best = max(map(_agreement, claims.values()))
-    rivals = [candidate for candidate, found in claims.items() if _agreement(found) == best]
+    # A report settles a tie, and never outweighs a plan that agrees with more of the state.
+    ranks = {
+        c: (_agreement(found)[0], c.report is not None, _agreement(found)[1])
+        for c, found in claims.items()
+    }
+    best = max(ranks.values())
+    rivals = [candidate for candidate, rank in ranks.items() if rank == best]
     chosen = max(rivals, key=lambda candidate: _likelihood(candidate, claims[candidate]))
     agreed = {
         pk: claim
@@ -109,9 +125,10 @@ def _agreement(claims: dict[int, Claim]) -> tuple[int, int]:
 
 
 def _likelihood(candidate: Candidate, claims: dict[int, Claim]) -> tuple[int, ...]:
-    """Among plans that say the same: the one under way, the closest in values, the smallest."""
+    """Among plans that say the same: the one under way, the closest, the gated, the smallest."""
     support = sum(claim.support for claim in claims.values())
-    return len(candidate.spent), support, -len(candidate.changes), candidate.plan.pk
+    plan = candidate.plan
+    return len(candidate.spent), support, bool(plan.gated_at), -len(candidate.changes), plan.pk
 
 
 def _ran_without_events(workspace: Workspace, base: int, plans: list[Plan]) -> set[int]:
@@ -119,7 +136,9 @@ def _ran_without_events(workspace: Workspace, base: int, plans: list[Plan]) -> s
     following = (
         workspace.versions.filter(seq__gt=base, status=Version.Status.READ).order_by("seq").first()
     )
-    for plan in reversed(plans):
+    if any(plan.reported_at for plan in plans):
+        return set()
+    for plan in sorted(plans, key=lambda plan: (bool(plan.gated_at), plan.pk), reverse=True):
         outputs = plan.content.outline.outputs
         if following and outputs and not any(plan.counts.values()):
             stored = outputs_of(following)

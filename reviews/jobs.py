@@ -1,9 +1,16 @@
+from django.db import transaction
+from django.utils import timezone
+
 from inventory.jobs import queue_due
+from inventory.models import Workspace
+from jobs.queue import enqueue
 from jobs.registry import handles, on_tick
 from reviews import inboxes
-from reviews.models import Inbox
+from reviews.models import Inbox, Plan
+from reviews.reconciling import restate
 
 PULL = "pull-plans"
+EXPIRE = "expire-plans"
 
 
 @on_tick
@@ -15,3 +22,16 @@ def queue_due_pulls() -> None:
 def pull(inbox_id: int) -> None:
     if inbox := Inbox.objects.filter(pk=inbox_id).first():
         inboxes.pull(inbox)
+
+
+@on_tick
+def queue_expiries() -> None:
+    old = Plan.objects.filter(status__in=Plan.OPEN, received_at__lt=timezone.now() - Plan.LIFETIME)
+    enqueue(EXPIRE, old.values_list("workspace_id", flat=True).distinct())
+
+
+@handles(EXPIRE)
+def expire(workspace_id: int) -> None:
+    if workspace := Workspace.objects.filter(pk=workspace_id).first():
+        with transaction.atomic():
+            restate(workspace.lock())

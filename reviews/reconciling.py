@@ -3,51 +3,109 @@
 from typing import Any
 
 from django.db.models import Q
+from django.utils import timezone
 
 from inventory.models import Workspace
 from reviews import drift
+from reviews.applies.aftermath import resolve_failures
+from reviews.applies.reports import reports_of
+from reviews.applies.strays import publish_strays
+from reviews.approvals.review import Review, reviews_of
 from reviews.explaining import change_plans, explain
 from reviews.models import Plan, Standing
 from reviews.replacements import pending_replacements
+from reviews.signals import Happening, announce
+from tfcore.apply.report import Outcome, Report
 
 Status = Plan.Status
 
-# These follow from the plan itself or from a person, and no version changes them.
-_FIXED = (Status.ERRORED, Status.NO_CHANGES, Status.REJECTED)
+# These follow from the plan itself, and neither a version nor a person changes them.
+_FIXED = (Status.ERRORED, Status.NO_CHANGES)
 
 
 def reconcile(workspace: Workspace, since: int, **_: Any) -> None:
     """The workspace is locked."""
     has_plans = workspace.plans.exists()
     if has_plans:
-        start, ran = explain(workspace, since)
-        _set_statuses(workspace, start, ran)
-    counts = {
-        "waiting": workspace.plans.filter(status=Status.PENDING).count() if has_plans else 0,
-        "drifted": drift.open_entries(workspace).values("address").distinct().count()
-        if has_plans
-        else 0,
-        "replacements": len(pending_replacements([workspace])),
-    }
+        _set_statuses(workspace, *explain(workspace, since))
+        resolve_failures(workspace)
+        publish_strays(workspace)
+    _count(workspace, has_plans=has_plans)
+
+
+def restate(workspace: Workspace, since: int | None = None) -> None:
+    """Work out statuses again in the locked workspace, after a decision, a report or a new plan.
+
+    It covers open plans and those on bases from `since`, by default the head.
+    """
+    _set_statuses(workspace, workspace.head_seq if since is None else since, None)
+    _count(workspace, has_plans=True)
+
+
+def _count(workspace: Workspace, *, has_plans: bool) -> None:
+    counts = {"waiting": 0, "drifted": 0, "failed": 0}
+    if has_plans:
+        counts = {
+            "waiting": workspace.plans.filter(status=Status.PENDING).count(),
+            "drifted": drift.open_entries(workspace).values("address").distinct().count(),
+            "failed": workspace.plans.filter(status=Status.FAILED, resolved_by=None).count(),
+        }
+    counts["replacements"] = len(pending_replacements([workspace]))
     if not Standing.objects.filter(workspace=workspace).update(**counts) and any(counts.values()):
         Standing.objects.create(workspace=workspace, **counts)
 
 
-def _set_statuses(workspace: Workspace, start: int, ran: set[int]) -> None:
+def _set_statuses(workspace: Workspace, start: int, ran: set[int] | None) -> None:
+    """`ran` is the plans that the versions show to have run; None keeps what is known."""
     recent = change_plans(workspace).filter(Q(on__gte=start) | Q(status__in=Plan.OPEN))
-    newer_branches: set[str] = set()
-    for plan in recent.select_related("base").order_by("-planned_at", "-pk"):
-        if plan.status in _FIXED:
-            status = plan.status
-        elif plan.pk in ran:
+    plans = list(recent.exclude(status__in=_FIXED).select_related("base", "workspace"))
+    if not plans:
+        return
+    reviews, reports = reviews_of(plans), reports_of(plans)
+    superseded = _superseded(workspace, plans)
+    for plan in plans:
+        before = plan.status
+        if plan.pk in reports:
+            status = _reported(reports[plan.pk])
+        elif before == Status.APPLIED if ran is None else plan.pk in ran:
             status = Status.APPLIED
-        elif plan.branch in newer_branches:
-            status = Status.SUPERSEDED
         else:
-            status = Status.PENDING if plan.base_seq == workspace.head_seq else Status.STALE
-        if plan.branch:
-            newer_branches.add(plan.branch)
-        if status != plan.status:
-            Plan.objects.filter(pk=plan.pk).update(status=status)
-            if status == Status.APPLIED:
-                drift.close_applied(plan)
+            status = _not_run(reviews[plan.pk], workspace, is_superseded=plan.pk in superseded)
+            plan.store(is_overridden=reviews[plan.pk].override is not None)
+        plan.store(status=status)
+        if status == Status.APPLIED and (before != status or plan.reported_at):
+            drift.close_applied(plan)
+
+
+def _reported(report: Report) -> str:
+    return Status.APPLIED if report.outcome is Outcome.SUCCEEDED else Status.FAILED
+
+
+def _not_run(review: Review, workspace: Workspace, *, is_superseded: bool) -> str:
+    plan = review.plan
+    if review.rejections:
+        return Status.REJECTED
+    if is_superseded or plan.ending:
+        return Status.SUPERSEDED
+    if plan.base_seq != workspace.head_seq:
+        return Status.STALE
+    if timezone.now() - plan.received_at > Plan.LIFETIME:
+        plan.store(ending=Plan.Ending.EXPIRED)
+        announce(plan, Happening.DECIDED)
+        return Status.SUPERSEDED
+    return Status.APPROVED if review.is_satisfied else Status.PENDING
+
+
+def _superseded(workspace: Workspace, plans: list[Plan]) -> set[int]:
+    """Those with a newer plan on the same branch, or of the same pull request."""
+    since = change_plans(workspace).filter(planned_at__gte=min(p.planned_at for p in plans))
+    rows = since.order_by("-planned_at", "-pk").values_list(
+        "pk", "branch", "change_set", "change_set__pull_request"
+    )
+    found, newer = set(), set[object]()
+    for pk, branch, change_set, pull_request in rows:
+        lines = {branch, change_set if pull_request else ""} - {""}
+        if lines & newer:
+            found.add(pk)
+        newer |= lines
+    return found

@@ -1,12 +1,12 @@
 """Taking in a plan, however it arrived."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 from django.db import transaction
 from django.utils import timezone
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from accounts.viewer import Viewer
 from inventory.bulk import insert
@@ -17,49 +17,104 @@ from inventory.models import Workspace
 from inventory.stores import StoreError
 from inventory.sync.reading import refresh
 from reviews import drift
+from reviews.approvals.inheriting import link_precedents
 from reviews.base import Base, find_base
+from reviews.change_sets.origins import LINK, ONE_LINE, Origin, change_set_for
 from reviews.findings import judge, store_findings
 from reviews.models import Plan, PlanContent, PlannedChange
+from reviews.reconciling import restate
+from reviews.signals import Happening, announce
 from tfcore import plan as core
 from tfcore.documents import encode, unpack
+from tfcore.plan import likeness
 from tfcore.plan.summary import first_status, summarise, worst_first
-from tfcore.rules import Finding, risk_of
+from tfcore.rules import Finding, Severity, risk_of
 from web.errors import Unavailable
 
-_ONE_LINE = r"^[^\x00-\x1f]*$"
 
-
-class Submission(BaseModel):
+class Submission(Origin):
     """What plan JSON does not say about itself."""
 
     workspace: Annotated[
-        str, Field(min_length=1, pattern=_ONE_LINE, description="Its id, name or s3://bucket/key.")
+        str, Field(min_length=1, pattern=ONE_LINE, description="Its id, name or s3://bucket/key.")
     ]
     purpose: Literal["change", "drift-check"] = "change"
-    commit: Annotated[str, Field(max_length=100, pattern=_ONE_LINE)] = ""
-    branch: Annotated[str, Field(max_length=300, pattern=_ONE_LINE)] = ""
-    title: Annotated[str, Field(max_length=300, pattern=_ONE_LINE)] = ""
-    author: Annotated[str, Field(max_length=200, pattern=_ONE_LINE)] = ""
-    run_url: Annotated[str, Field(max_length=1000, pattern=r"^(https?://[^\x00-\x20]+)?$")] = ""
+    branch: Annotated[str, Field(max_length=300, pattern=ONE_LINE)] = ""
+    title: Annotated[str, Field(max_length=300, pattern=ONE_LINE)] = ""
+    author: Annotated[str, Field(max_length=200, pattern=ONE_LINE)] = ""
+    actor: Annotated[
+        str, Field(max_length=200, pattern=ONE_LINE, description="Who started the pipeline.")
+    ] = ""
+    run_url: Annotated[str, Field(max_length=1000, pattern=LINK)] = ""
     exit_code: Annotated[int | None, Field(description="Of `plan -detailed-exitcode`.")] = None
     serial: Annotated[
         int | None, Field(ge=0, lt=2**63, description="Of the state in the saved plan.")
     ] = None
-    lineage: Annotated[str, Field(max_length=100, pattern=_ONE_LINE)] = ""
+    lineage: Annotated[str, Field(max_length=100, pattern=ONE_LINE)] = ""
+    backend: Annotated[
+        str, Field(max_length=50, pattern=ONE_LINE, description="Its type, in the saved plan.")
+    ] = ""
+    config: Annotated[
+        str, Field(max_length=128, description="A hash of the saved plan's `tfconfig/`.")
+    ] = ""
 
 
-def submit(viewer: Viewer, submission: Submission, data: bytes) -> tuple[Plan, bool]:
-    """Returns the plan, and whether it is new rather than a repeat."""
+class Upload(NamedTuple):
+    """A plan that has been read, for a workspace that has just caught up with its bucket."""
+
+    parsed: core.Plan
+    workspace: Workspace
+    base: Base
+    file_mac: str
+
+
+def submit(
+    viewer: Viewer, submission: Submission, data: bytes, *, verified: bool = False
+) -> tuple[Plan, bool]:
+    """Returns the plan, and whether it is new rather than a repeat.
+
+    `verified` is for an author whom the CI system vouches for, and never comes from a request.
+    """
+    return _take(viewer, submission, _read(viewer, submission, data), verified=verified)
+
+
+def identify(viewer: Viewer, submission: Submission, data: bytes) -> tuple[Plan, Base]:
+    """The plan that this file was sent as, whatever the commit; or else a new one.
+
+    Also the version that the file fits now, which need not be the plan's base.
+    """
+    submission = submission.model_copy(update={"purpose": "change"})
+    upload = _read(viewer, submission, data)
+    sent = upload.workspace.plans.filter(file_mac=upload.file_mac, purpose=Plan.Purpose.CHANGE)
+    plan = sent.order_by("-pk").first() or _take(viewer, submission, upload, verified=False)[0]
+    return plan, upload.base
+
+
+def file_mac(hashed: str) -> str:
+    return hash_key().derive("plan file").hex(hashed.encode())
+
+
+def _read(viewer: Viewer, submission: Submission, data: bytes) -> Upload:
     data = unpack(data)
     parsed = core.read_plan(data, hash_key())
     parsed.errored |= submission.exit_code == 1
     workspace = caught_up(workspace_for_plan(viewer, submission.workspace))
     base = find_base(workspace, parsed, submission.serial, submission.lineage)
+    return Upload(parsed, workspace, base, file_mac(likeness.file_hash(data)))
+
+
+def _take(
+    viewer: Viewer, submission: Submission, upload: Upload, *, verified: bool
+) -> tuple[Plan, bool]:
+    parsed, workspace, base, _ = upload
     findings = judge(
         parsed, workspace, base, **submission.model_dump(include={"purpose", "branch", "commit"})
     )
-    plan = _describe(viewer, submission, workspace, base, parsed)
-    plan.file_mac, plan.risk = hash_key().derive("plan file").hex(data), risk_of(findings)
+    plan = _describe(viewer, submission, upload)
+    plan.risk, plan.author_verified = risk_of(findings), verified
+    plan.critical = sorted({f.address for f in findings if f.severity is Severity.CRITICAL} - {""})
+    if plan.purpose == Plan.Purpose.CHANGE:
+        plan.change_set = change_set_for(submission)
     with transaction.atomic():
         locked = workspace.lock()
         same = {name: getattr(plan, name) for name in ("file_mac", "base", "commit", "purpose")}
@@ -67,7 +122,10 @@ def submit(viewer: Viewer, submission: Submission, data: bytes) -> tuple[Plan, b
         if not repeat:
             _store(plan, parsed, findings)
             drift.record(plan, parsed)
+            link_precedents(plan)
+            restate(locked)
             mark_unsettled(locked, plan.base_seq + 1)
+            announce(plan, Happening.ARRIVED)
     settle(workspace)
     return Plan.objects.get(pk=(repeat or plan).pk), not repeat
 
@@ -81,10 +139,9 @@ def caught_up(workspace: Workspace) -> Workspace:
     return workspace
 
 
-def _describe(
-    viewer: Viewer, submission: Submission, workspace: Workspace, base: Base, parsed: core.Plan
-) -> Plan:
-    now = timezone.now()
+def _describe(viewer: Viewer, submission: Submission, upload: Upload) -> Plan:
+    parsed, workspace, base, _ = upload
+    now, config = timezone.now(), submission.config.encode()
     try:
         planned_at = min(now, datetime.fromisoformat(parsed.timestamp).astimezone(UTC))
     except (ValueError, OverflowError):
@@ -95,11 +152,27 @@ def _describe(
         base_matches=base.matches,
         status=first_status(parsed, submission.purpose),
         digest=parsed.digest,
+        file_mac=upload.file_mac,
+        config_mac=hash_key().derive("plan code").hex(config) if config else "",
+        diff_hash=likeness.diff_hash(parsed),
+        has_unknown_values=likeness.has_unknown_values(parsed),
+        is_partial=parsed.partial or parsed.refresh_only,
+        is_clean=not (parsed.has_changes or parsed.partial or parsed.refresh_only),
         sender=viewer.name,
+        sent_by=viewer.person,
         received_at=now,
         planned_at=planned_at,
         **submission.model_dump(
-            include={"purpose", "commit", "branch", "title", "author", "run_url"}
+            include={
+                "purpose",
+                "commit",
+                "branch",
+                "title",
+                "author",
+                "actor",
+                "run_url",
+                "backend",
+            }
         ),
     )
 

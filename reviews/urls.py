@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from inventory.urls import estate_and_workspace
-from reviews.views import drift, plan, plan_list, replacements
+from reviews.views import change_set, deciding, drift, plan, plan_list, queue, replacements
 
 urlpatterns = [
     path("", include("reviews.rule_urls")),
@@ -10,4 +10,10 @@ urlpatterns = [
     *estate_and_workspace("replacements/", replacements.replacement_list, "replacements"),
     path("plans/<int:plan_id>/", plan.plan_detail, name="plan"),
     path("plans/<int:plan_id>/changes/<int:position>/", plan.change_detail, name="plan-change"),
+    path("plans/<int:plan_id>/decide/", deciding.decide_plan, name="decide-plan"),
+    path("reviews/", queue.review_queue, name="review-queue"),
+    path("reviews/<int:change_set_id>/", change_set.change_set_detail, name="change-set"),
+    path(
+        "reviews/<int:change_set_id>/decide/", deciding.decide_change_set, name="decide-change-set"
+    ),
 ]

@@ -13,7 +13,7 @@ from reviews.api.findings import FindingOut
 from reviews.api.replacements import ReplacementOut
 from reviews.findings import visible_findings
 from reviews.models import Plan
-from reviews.submitting import Submission, submit
+from reviews.submitting import Submission, identify, submit
 from tfcore.documents import MAX_BYTES, check_size
 from web.api import Limit, Listing, Problem, listing
 from web.links import absolute
@@ -44,7 +44,15 @@ class PlanHead(BaseModel):
     commit: str
     branch: str
     author: str
+    author_verified: bool
     sender: str
+    change_set: int | None
+    # Why it is superseded, if not by a newer plan: `closed` or `expired`.
+    ending: str
+    # On whose word it passed the gate or ran.
+    approver: str
+    is_overridden: bool
+    ran_unapproved: bool
     received_at: datetime
 
 
@@ -60,10 +68,11 @@ def upload(request: HttpRequest) -> bytes:
     return request.read(MAX_BYTES + 1)
 
 
-def _head(request: HttpRequest, plan: Plan) -> dict[str, Any]:
+def plan_head(request: HttpRequest, plan: Plan) -> dict[str, Any]:
     computed = {
         "url": absolute(plan.get_absolute_url(), request),
         "workspace": plan.workspace_id,
+        "change_set": plan.change_set_id,
         "base_version": plan.base_seq or None,
     }
     return {
@@ -74,7 +83,7 @@ def _head(request: HttpRequest, plan: Plan) -> dict[str, Any]:
 def describe_plan(request: HttpRequest, plan: Plan) -> dict[str, Any]:
     findings = visible_findings(viewer_of(request), plan)
     details: dict[str, Any] = msgspec.to_builtins(plan.content.summary)
-    return _head(request, plan) | details | {"findings": msgspec.to_builtins(findings)}
+    return plan_head(request, plan) | details | {"findings": msgspec.to_builtins(findings)}
 
 
 @router.post(
@@ -90,6 +99,18 @@ def submit_plan(request: HttpRequest, submission: Query[Submission]) -> Status[A
     return Status(201 if is_new else 200, describe_plan(request, plan))
 
 
+@router.post(
+    "/plans/identify",
+    response={200: PlanOut, frozenset({400, 403, 404, 409, 413, 503}): Problem},
+    openapi_extra=PLAN_BODY,
+)
+def identify_plan(request: HttpRequest, submission: Query[Submission]) -> Any:
+    """The plan that this file was sent as, under whichever commit. An unknown file is taken in."""
+    viewer = viewer_of(request)
+    viewer.require_somewhere(Right.SUBMIT)
+    return describe_plan(request, identify(viewer, submission, upload(request))[0])
+
+
 @router.get("/plans", response=Listing[PlanHead])
 def list_plans(
     request: HttpRequest, workspace: str = "", status: str = "", limit: Limit = 100
@@ -99,7 +120,7 @@ def list_plans(
         "base"
     )
     page = paginate(request, plans.filter(status=status) if status else plans, "-id", size=limit)
-    return listing(request, page, lambda plan: _head(request, plan))
+    return listing(request, page, lambda plan: plan_head(request, plan))
 
 
 @router.get("/plans/{int:plan_id}", response={200: PlanOut, 404: Problem})

@@ -1,17 +1,28 @@
+from reviews.models.applies import Apply, ApplyFailure, Stray
+from reviews.models.approvals import Decision, Policy, Receipt
+from reviews.models.change_sets import ChangeSet, Expected
 from reviews.models.drift import DriftEntry
 from reviews.models.findings import Protection, RuleSetting, StoredFinding
 from reviews.models.inboxes import Inbox, Pulled
 from reviews.models.plans import Plan, PlanContent, PlannedChange, Standing
 
 __all__ = [
+    "Apply",
+    "ApplyFailure",
+    "ChangeSet",
+    "Decision",
     "DriftEntry",
+    "Expected",
     "Inbox",
     "Plan",
     "PlanContent",
     "PlannedChange",
+    "Policy",
     "Protection",
     "Pulled",
+    "Receipt",
     "RuleSetting",
     "Standing",
     "StoredFinding",
+    "Stray",
 ]

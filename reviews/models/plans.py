@@ -1,3 +1,4 @@
+from datetime import timedelta
 from decimal import Decimal
 from functools import cache, cached_property
 from typing import TypeVar
@@ -40,7 +41,16 @@ class Plan(models.Model):
         NO_CHANGES = "no-changes", "No changes"
         RECORDED = "recorded"
 
+    class Ending(models.TextChoices):
+        """Why a plan is `superseded` although no newer one took its place."""
+
+        CLOSED = "closed"
+        EXPIRED = "expired"
+
     OPEN = (Status.PENDING, Status.APPROVED)
+    RAN = (Status.APPLIED, Status.FAILED)
+    # Of an open plan, and of an approval.
+    LIFETIME = timedelta(days=30)
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="plans")
     # The version that it was made against. Null is before the first.
@@ -55,16 +65,45 @@ class Plan(models.Model):
     # Keyed hashes: of what it would do, and of the file as it was sent.
     digest = models.CharField(max_length=64)
     file_mac = models.CharField(max_length=64)
+    # From the saved plan, if the client had it: a keyed hash of the code, and the backend's type.
+    config_mac = models.CharField(max_length=64, blank=True)
+    backend = models.CharField(max_length=50, blank=True)
+    diff_hash = models.CharField(max_length=32, blank=True)
+    has_unknown_values = models.BooleanField(default=False)
+    # Whether it left objects out, and whether it looked at all of them and found nothing to do.
+    is_partial = models.BooleanField(default=False)
+    is_clean = models.BooleanField(default=False)
+    # The addresses that an approver must acknowledge.
+    critical = models.JSONField(default=list)
 
+    change_set = models.ForeignKey("ChangeSet", models.PROTECT, null=True, related_name="plans")
     title = models.CharField(max_length=300, blank=True)
     commit = models.CharField(max_length=100, blank=True)
     branch = models.CharField(max_length=300, blank=True)
     author = models.CharField(max_length=200, blank=True)
+    # Who started the pipeline, where that is not the author of the pull request.
+    actor = models.CharField(max_length=200, blank=True)
+    # Whether the CI system vouched for these two. Otherwise they are the sender's claim.
+    author_verified = models.BooleanField(default=False)
     run_url = models.CharField(max_length=1000, blank=True)
     sender = models.CharField(max_length=1100)
+    # A `Viewer.person`.
+    sent_by = models.CharField(max_length=1110, blank=True)
     received_at = models.DateTimeField(default=timezone.now)
     # When Terraform made it, by its own clock; else when it was received.
     planned_at = models.DateTimeField()
+
+    # Plans with the same digest whose decisions hold for this one too.
+    precedents = models.ManyToManyField("self", symmetrical=False, related_name="heirs")
+    ending = models.CharField(max_length=10, choices=Ending, blank=True)
+    gated_at = models.DateTimeField(null=True)
+    reported_at = models.DateTimeField(null=True)
+    # On whose word it ran, fixed when it passed the gate or was found to have run. Null until then.
+    was_approved = models.BooleanField(null=True)
+    approver = models.TextField(blank=True)
+    is_overridden = models.BooleanField(default=False)
+    # For a failed apply: the later plan that finished the work, or found none left.
+    resolved_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
 
     objects = InWorkspace["Plan"].as_manager()
 
@@ -77,6 +116,20 @@ class Plan(models.Model):
     @property
     def base_seq(self) -> int:
         return self.base.seq if self.base else 0
+
+    @property
+    def ran_unapproved(self) -> bool:
+        return self.status in self.RAN and self.was_approved is False
+
+    def store(self, **fields: object) -> None:
+        """Write these fields alone, and only if they differ."""
+        if any(getattr(self, name) != value for name, value in fields.items()):
+            Plan.objects.filter(pk=self.pk).update(**fields)
+            for name, value in fields.items():
+                setattr(self, name, value)
+
+    def load_changes(self) -> list[core.Change]:
+        return [row.change for row in self.changes.order_by("position")]
 
 
 class PlanContent(models.Model):
@@ -128,6 +181,8 @@ class Standing(models.Model):
     waiting = models.IntegerField(default=0)
     drifted = models.IntegerField(default=0)
     replacements = models.IntegerField(default=0)
+    # Failed applies that no later plan has resolved.
+    failed = models.IntegerField(default=0)
 
     objects = InWorkspace["Standing"].as_manager()
 

@@ -1,0 +1,129 @@
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from django.http import HttpRequest
+from ninja import Query, Router
+from pydantic import BaseModel, Field
+
+from accounts.viewer import Right, viewer_of
+from reviews.api.plans import PLAN_BODY, PlanOut, describe_plan, upload
+from reviews.approvals import deciding, gate
+from reviews.approvals.receipts import BrokenGlass, take_receipt
+from reviews.approvals.review import review_of
+from reviews.models import Plan
+from reviews.submitting import Submission
+from reviews.views.access import visible_plan
+from tfcore.gate import GateOutcome
+from web.api import Problem
+from web.links import absolute
+
+router = Router(tags=["approvals"])
+
+PROBLEMS = {frozenset({400, 403, 404, 409, 503}): Problem}
+_DECIDED: dict[Any, Any] = {200: PlanOut, **PROBLEMS}
+
+
+class Remark(BaseModel):
+    comment: str = ""
+
+
+class Approval(Remark):
+    acknowledge: list[str] = Field([], description="The address of each critical finding.")
+
+
+class DecisionOut(BaseModel):
+    plan_id: int
+    kind: str
+    by: str
+    comment: str
+    acknowledged: list[str]
+    at: datetime
+    withdrawn_at: datetime | None
+    spent_by_id: int | None
+
+
+class ReviewOut(BaseModel):
+    policy: str
+    lacking: int
+    decisions: list[DecisionOut]
+
+
+class GateOut(BaseModel):
+    open: bool
+    reason: str
+    outcome: GateOutcome
+    plan: int | None
+    url: str | None
+
+
+class Taken(BaseModel):
+    id: int
+
+
+def _plans(request: HttpRequest, plan_id: int) -> Sequence[Plan]:
+    return [visible_plan(request, plan_id)]
+
+
+def _now(request: HttpRequest, plan_id: int) -> dict[str, Any]:
+    return describe_plan(request, visible_plan(request, plan_id))
+
+
+@router.post("/plans/{int:plan_id}/approve", response=_DECIDED)
+def approve(request: HttpRequest, plan_id: int, body: Approval) -> Any:
+    deciding.approve(viewer_of(request), _plans(request, plan_id), body.comment, body.acknowledge)
+    return _now(request, plan_id)
+
+
+@router.post("/plans/{int:plan_id}/reject", response=_DECIDED)
+def reject(request: HttpRequest, plan_id: int, body: Remark) -> Any:
+    deciding.reject(viewer_of(request), _plans(request, plan_id), body.comment)
+    return _now(request, plan_id)
+
+
+@router.post("/plans/{int:plan_id}/override", response=_DECIDED)
+def override(request: HttpRequest, plan_id: int, body: Remark) -> Any:
+    """For administrators, in an emergency."""
+    deciding.override(viewer_of(request), _plans(request, plan_id), body.comment)
+    return _now(request, plan_id)
+
+
+@router.post("/plans/{int:plan_id}/withdraw", response=_DECIDED)
+def withdraw(request: HttpRequest, plan_id: int) -> Any:
+    deciding.withdraw(viewer_of(request), _plans(request, plan_id))
+    return _now(request, plan_id)
+
+
+@router.post("/plans/{int:plan_id}/comment", response=_DECIDED)
+def comment(request: HttpRequest, plan_id: int, body: Remark) -> Any:
+    deciding.comment(viewer_of(request), _plans(request, plan_id), body.comment)
+    return _now(request, plan_id)
+
+
+@router.get("/plans/{int:plan_id}/review", response={200: ReviewOut, 404: Problem})
+def get_review(request: HttpRequest, plan_id: int) -> Any:
+    """The decisions include those on the plans that this one inherits from."""
+    review = review_of(visible_plan(request, plan_id))
+    decisions = [vars(decision) for decision in review.decisions]
+    return {"policy": str(review.policy), "lacking": review.lacking, "decisions": decisions}
+
+
+@router.post("/gate", response={200: GateOut, **PROBLEMS}, openapi_extra=PLAN_BODY)
+def ask_gate(request: HttpRequest, submission: Query[Submission], dry_run: bool = False) -> Any:
+    """Send the plan that is about to be applied. A `dry_run` spends no approval."""
+    viewer = viewer_of(request)
+    viewer.require_somewhere(Right.SUBMIT)
+    outcome, reason, plan = gate.ask(viewer, submission, upload(request), dry_run=dry_run)
+    return {
+        "open": outcome is GateOutcome.OPEN,
+        "reason": reason,
+        "outcome": outcome,
+        "plan": plan and plan.pk,
+        "url": plan and absolute(plan.get_absolute_url(), request),
+    }
+
+
+@router.post("/receipts", response={200: Taken, **PROBLEMS})
+def send_receipt(request: HttpRequest, body: BrokenGlass) -> Any:
+    """Own up to having gone past the gate."""
+    return {"id": take_receipt(viewer_of(request), body).pk}

@@ -1,0 +1,51 @@
+"""Reading what was reported."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from inventory.bulk import chunks, tuples
+from inventory.models import Workspace
+from reviews.models import Apply, ApplyFailure, Plan
+from tfcore.apply.kinds import FailureKind
+from tfcore.apply.report import Outcome, Report
+
+
+class PastFailure(NamedTuple):
+    address: str
+    kind: FailureKind
+    message: str
+    plan_id: int
+
+
+def telling_applies(plans: Sequence[Plan]) -> dict[int, Apply]:
+    """By plan id, the attempt that says most: running a job again does not undo its success."""
+    found: dict[int, Apply] = {}
+    for ids in chunks(plan.pk for plan in plans if plan.reported_at):
+        for attempt in sorted(Apply.objects.filter(plan__in=ids), key=_weight):
+            found[attempt.plan_id] = attempt
+    return found
+
+
+def _weight(attempt: Apply) -> tuple[int, ...]:
+    report = attempt.report
+    succeeded = report.outcome is Outcome.SUCCEEDED
+    return report.has_begun and report.has_log, succeeded, attempt.pk
+
+
+def reports_of(plans: Sequence[Plan]) -> dict[int, Report]:
+    return {pk: attempt.report for pk, attempt in telling_applies(plans).items()}
+
+
+def past_failures(workspace: Workspace, addresses: Iterable[str]) -> list[PastFailure]:
+    """How applies have failed at these addresses, the newest first."""
+    failures = ApplyFailure.objects.filter(workspace=workspace)
+    columns = ("pk", "address", "kind", "message", "apply__plan")
+    rows = [
+        row
+        for chunk in chunks(set(addresses))
+        for row in tuples(failures.filter(address__in=chunk), *columns)
+    ]
+    return [
+        PastFailure(address, FailureKind(kind), message, plan_id)
+        for _, address, kind, message, plan_id in sorted(rows, reverse=True)
+    ]

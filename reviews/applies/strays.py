@@ -1,0 +1,66 @@
+"""Objects that may exist although no state ever held them."""
+
+from django.db.models import Exists, OuterRef, Value
+from django.db.models.functions import Coalesce
+
+from inventory.history import evidence
+from inventory.models import Event, Workspace
+from reviews.explaining import cause_of
+from reviews.models import Apply, Stray
+from tfcore.apply.report import Outcome, Progress
+from tfcore.documents import encode
+from tfcore.history import Kind
+from tfcore.identity import is_logical
+from tfcore.plan import Change
+from tfcore.state import Body
+from tfcore.values import UNKNOWN
+
+
+def note_strays(attempt: Apply, changes: list[Change]) -> None:
+    """Creates in flight; and finished ones too, since the state may have died with the job."""
+    report = attempt.report
+    was_cut_short = report.is_unsaved or report.outcome is Outcome.INTERRUPTED
+    Stray.objects.bulk_create(
+        Stray(
+            apply=attempt,
+            workspace_id=attempt.plan.workspace_id,
+            address=change.address,
+            body_json=encode(_body(change)).decode(),
+        )
+        for change in changes
+        if was_cut_short
+        and change.creates
+        and not is_logical(change.type)
+        and report.steps[change.address]["create"] in (Progress.IN_FLIGHT, Progress.DONE)
+    )
+
+
+def _body(change: Change) -> Body:
+    known = {name: value for name, value in (change.after or {}).items() if value != UNKNOWN}
+    return Body(change.type, change.provider, known)
+
+
+def publish_strays(workspace: Workspace) -> None:
+    """Tell the orphan list. A stray is cleared once its own apply, or an import, shows in a state.
+
+    A later create at its address is another object, and leaves it suspected.
+    """
+    later = Event.objects.filter(
+        workspace=workspace, address=OuterRef("address"), seq__gt=OuterRef("on")
+    ).exclude(seen=Kind.REMOVED)
+    own = later.filter(cause=OuterRef("apply__plan"))
+    # What `terraform import` brings in has no plan.
+    adopted = later.filter(kind__in=(Kind.IMPORTED, Kind.ADDED, Kind.TRANSFERRED))
+    noted = Stray.objects.filter(workspace=workspace)
+    strays = noted.annotate(on=Coalesce("apply__plan__base__seq", Value(0)))
+    unrecorded = strays.filter(~Exists(own), ~Exists(adopted)).select_related("apply__plan")
+    if noted.exists():
+        evidence.record_unrecorded(
+            workspace,
+            [
+                evidence.Unrecorded(
+                    s.address, s.body_json, s.on, s.apply.received_at, cause_of(s.apply.plan)
+                )
+                for s in unrecorded
+            ],
+        )

@@ -1,0 +1,1 @@
+"""Who must agree to a plan, who has, and whether it may be applied now."""

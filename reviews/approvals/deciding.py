@@ -1,0 +1,155 @@
+"""What people say about plans. One decision can cover several, and holds for all or for none."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.viewer import Right, Viewer
+from inventory.hashkey import hash_key
+from inventory.history.settling import mark_unsettled, settle
+from reviews.approvals.review import Review, reviews_of
+from reviews.models import Decision, Plan
+from reviews.reconciling import restate
+from reviews.signals import Happening, announce
+from reviews.submitting import caught_up
+from tfcore.masking import Masker
+from tfcore.values import shown
+from web.errors import Conflict, Unavailable
+
+Kind, Status = Decision.Kind, Plan.Status
+
+LONGEST_COMMENT = 4000
+UNDECIDED = (*Plan.OPEN, Status.REJECTED)
+
+
+def approve(
+    viewer: Viewer, plans: Sequence[Plan], comment: str = "", acknowledge: Collection[str] = ()
+) -> None:
+    _require(viewer, Right.DECIDE, plans)
+    # An approval must not land on a plan that has already run, or gone stale, unseen.
+    for plan in plans:
+        caught_up(plan.workspace)
+    with _deciding(plans) as reviews:
+        for review in reviews:
+            if refusal := review.refusal(viewer):
+                raise PermissionDenied(refusal)
+            _require_status(review.plan, Plan.OPEN, "approved")
+            critical = [shown(address) for address in review.plan.critical]
+            if missing := sorted(set(critical).difference(map(shown, acknowledge))):
+                raise Conflict(f"Acknowledge the critical findings on {', '.join(missing)} first.")
+            if all(approval.person != viewer.person for approval in review.approvals):
+                _record(viewer, review.plan, Kind.APPROVAL, comment, critical)
+
+
+def reject(viewer: Viewer, plans: Sequence[Plan], reason: str) -> None:
+    _require(viewer, Right.DECIDE, plans)
+    _require_text(reason, "Say why it is rejected.")
+    for plan in plans:
+        with suppress(Unavailable):  # Saying no must work while the bucket is down.
+            caught_up(plan.workspace)
+    with _deciding(plans) as reviews:
+        for review in reviews:
+            _require_status(review.plan, UNDECIDED, "rejected")
+            if all(rejection.person != viewer.person for rejection in review.rejections):
+                _take_back(viewer, review)
+                _record(viewer, review.plan, Kind.REJECTION, reason)
+
+
+def override(viewer: Viewer, plans: Sequence[Plan], reason: str) -> None:
+    """Stands in for the approvals, even on one's own plan. It does not make a stale plan good."""
+    _require(viewer, Right.ADMINISTER, plans)
+    _require_text(reason, "Say what the emergency is.")
+    for plan in plans:
+        caught_up(plan.workspace)
+    with _deciding(plans) as reviews:
+        for review in reviews:
+            _require_status(review.plan, UNDECIDED, "overridden")
+            if not review.override:
+                _record(viewer, review.plan, Kind.OVERRIDE, reason)
+
+
+def withdraw(viewer: Viewer, plans: Sequence[Plan]) -> None:
+    """Take back one's own decisions, also from the plans that would pass them on."""
+    _require(viewer, Right.DECIDE, plans)
+    with _deciding(plans) as reviews:
+        for review in reviews:
+            if review.plan.status in Plan.RAN:
+                raise Conflict(f"Plan {review.plan.pk} has run, so its decisions stay on record.")
+            _take_back(viewer, review)
+
+
+def comment(viewer: Viewer, plans: Sequence[Plan], text: str) -> None:
+    _require(viewer, Right.VIEW, plans)
+    _require_text(text, "The comment is empty.")
+    with transaction.atomic():
+        for plan in sorted(plans, key=lambda plan: plan.workspace_id):
+            plan.workspace.lock()
+            _record(viewer, plan, Kind.COMMENT, text)
+
+
+def cleaned(text: str) -> str:
+    """People paste errors and commands into comments."""
+    if len(text) > LONGEST_COMMENT:
+        raise BadRequest(f"Keep it to {LONGEST_COMMENT:,} characters.")
+    return shown(Masker(hash_key()).part(text.replace("\0", "").strip()).value)
+
+
+@contextmanager
+def _deciding(plans: Sequence[Plan]) -> Iterator[list[Review]]:
+    """Holds the workspaces, in one order for everyone, from the checks to the new statuses."""
+    workspaces = sorted({plan.workspace for plan in plans}, key=lambda workspace: workspace.pk)
+    with transaction.atomic():
+        locked = {workspace.pk: workspace.lock() for workspace in workspaces}
+        for workspace in locked.values():
+            restate(workspace)
+        fresh = Plan.objects.filter(pk__in=[plan.pk for plan in plans]).order_by("pk")
+        reviews = list(reviews_of(list(fresh.select_related("workspace", "base"))).values())
+        yield reviews
+        for review in reviews:
+            workspace, since = locked[review.plan.workspace_id], review.plan.base_seq
+            restate(workspace, since)
+            if since != workspace.head_seq:  # A plan that is no longer rejected may explain it.
+                mark_unsettled(workspace, since + 1)
+    for workspace in workspaces:
+        settle(workspace)
+
+
+def _require(viewer: Viewer, right: Right, plans: Sequence[Plan]) -> None:
+    for plan in plans:
+        viewer.require(right, plan.workspace.name)
+
+
+def _require_text(text: str, complaint: str) -> None:
+    if not cleaned(text):
+        raise BadRequest(complaint)
+
+
+def _require_status(plan: Plan, statuses: Collection[str], verb: str) -> None:
+    if plan.status not in statuses:
+        state = plan.ending or plan.status
+        raise Conflict(f"Plan {plan.pk} cannot be {verb}, since its status is {state}.")
+    if plan.base_seq != plan.workspace.head_seq:
+        raise Conflict(f"Plan {plan.pk} cannot be {verb}, since the state has changed.")
+
+
+def _take_back(viewer: Viewer, review: Review) -> None:
+    if own := [decision.pk for decision in review.own(viewer)]:
+        Decision.objects.filter(pk__in=own).update(withdrawn_at=timezone.now())
+        announce(review.plan, Happening.DECIDED)
+
+
+def _record(
+    viewer: Viewer, plan: Plan, kind: str, text: str, acknowledged: Sequence[str] = ()
+) -> None:
+    plan.decisions.create(
+        kind=kind,
+        by=viewer.signature,
+        person=viewer.person,
+        user=viewer.account,
+        comment=cleaned(text),
+        acknowledged=list(acknowledged),
+    )
+    announce(plan, Happening.DECIDED)

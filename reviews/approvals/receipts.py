@@ -1,0 +1,36 @@
+from datetime import UTC
+from typing import Annotated
+
+from django.db import transaction
+from pydantic import AwareDatetime, BaseModel, Field
+
+from accounts.viewer import Viewer
+from inventory.lookup import workspace_for_plan
+from reviews.approvals.deciding import cleaned
+from reviews.change_sets.origins import LINK, ONE_LINE
+from reviews.models import Receipt
+from reviews.signals import Happening, announce
+from reviews.submitting import file_mac
+
+
+class BrokenGlass(BaseModel):
+    workspace: Annotated[str, Field(min_length=1, pattern=ONE_LINE)]
+    file: Annotated[str, Field(max_length=128, description="The BLAKE3 hash of the plan's JSON.")]
+    reason: Annotated[str, Field(min_length=1)]
+    at: AwareDatetime
+    actor: Annotated[str, Field(max_length=200, pattern=ONE_LINE)] = ""
+    run_url: Annotated[str, Field(max_length=1000, pattern=LINK)] = ""
+
+
+def take_receipt(viewer: Viewer, sent: BrokenGlass) -> Receipt:
+    """It needs nothing from the bucket, whose being down may be the emergency."""
+    details = sent.model_dump(include={"actor", "run_url"})
+    details |= {"reason": cleaned(sent.reason), "sender": viewer.name}
+    workspace = workspace_for_plan(viewer, sent.workspace)
+    with transaction.atomic():
+        receipt, is_new = workspace.lock().receipts.get_or_create(
+            file_mac=file_mac(sent.file), at=sent.at.astimezone(UTC), defaults=details
+        )
+        for plan in workspace.plans.filter(file_mac=receipt.file_mac) if is_new else ():
+            announce(plan, Happening.DECIDED)
+    return receipt

@@ -1,0 +1,176 @@
+"""Where the review of a plan stands under today's policy. Every rule on who counts is here."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from accounts.models import Handle
+from accounts.viewer import Right, Viewer
+from inventory.bulk import chunks
+from reviews.models import Decision, Plan, Policy
+from tfcore.patterns import matches
+from tfcore.rules import Severity
+
+Kind = Decision.Kind
+
+
+class Rules:
+    """The policies, and who is who."""
+
+    @cached_property
+    def _policies(self) -> list[Policy]:
+        return sorted(Policy.objects.select_related("group"), key=_precedence, reverse=True)
+
+    @cached_property
+    def _handles(self) -> set[tuple[int, str]]:
+        return set(Handle.objects.values_list("user_id", "name"))
+
+    @cached_property
+    def _memberships(self) -> set[tuple[int, int]]:
+        return set(User.groups.through.objects.values_list("user_id", "group_id"))
+
+    def policy(self, workspace_name: str) -> Policy:
+        return next((p for p in self._policies if matches(p.pattern, workspace_name)), Policy())
+
+    def wrote(self, plan: Plan, person: str, name: str, user_id: int | None) -> bool:
+        names = {plan.author.lower(), plan.actor.lower()} - {""}
+        linked = any((user_id, handle) in self._handles for handle in names)
+        return person == plan.sent_by or name.lower() in names or linked
+
+    def admits(self, policy: Policy, user_id: int | None) -> bool:
+        return policy.group_id is None or (user_id, policy.group_id) in self._memberships
+
+
+def _precedence(policy: Policy) -> tuple[int, ...]:
+    """The pattern that spells out most of the name; among equals, the strictest."""
+    lenience = Severity(policy.passes_below).rank
+    return len(policy.pattern.replace("*", "")), -lenience, policy.approvals, bool(policy.group_id)
+
+
+@dataclass
+class Review:
+    plan: Plan
+    precedents: list[Plan]
+    # On the plan and its precedents, the oldest first.
+    decisions: list[Decision]
+    rules: Rules
+
+    @cached_property
+    def policy(self) -> Policy:
+        return self.rules.policy(self.plan.workspace.name)
+
+    @cached_property
+    def standing(self) -> list[Decision]:
+        """Those that are neither comments, withdrawn, spent on another plan nor too old."""
+        return [decision for decision in self.decisions if self._stands(decision)]
+
+    @cached_property
+    def approvals(self) -> list[Decision]:
+        """Those that count, one for each person."""
+        counted = {
+            d.person: d
+            for d in self.standing
+            if d.kind == Kind.APPROVAL
+            and not self._is_author(d.plan_id, d.person, d.by, d.user_id)
+            and self.rules.admits(self.policy, d.user_id)
+        }
+        return list(counted.values())
+
+    @cached_property
+    def override(self) -> Decision | None:
+        """An override sets aside the rejections before it, and yields to one after it."""
+        last = [d for d in self.standing if d.kind in (Kind.OVERRIDE, Kind.REJECTION)][-1:]
+        return last[0] if last and last[0].kind == Kind.OVERRIDE else None
+
+    @property
+    def rejections(self) -> list[Decision]:
+        return [] if self.override else [d for d in self.standing if d.kind == Kind.REJECTION]
+
+    @property
+    def passes_by_itself(self) -> bool:
+        return self.policy.passes(self.plan.risk)
+
+    @property
+    def lacking(self) -> int:
+        return 0 if self.passes_by_itself else max(0, self.policy.approvals - len(self.approvals))
+
+    @property
+    def is_satisfied(self) -> bool:
+        return not self.rejections and (self.override is not None or not self.lacking)
+
+    @property
+    def approver(self) -> str:
+        """On whose word it may run, as history says it."""
+        if not self.is_satisfied:
+            return ""
+        if self.override:
+            return f"{self.override.by} (emergency override)"
+        return ", ".join(decision.by for decision in self.approvals) or "policy"
+
+    @property
+    def has_spent_approval(self) -> bool:
+        return any(d.spent_by_id and d not in self.standing for d in self.decisions)
+
+    def own(self, viewer: Viewer) -> list[Decision]:
+        return [decision for decision in self.standing if decision.person == viewer.person]
+
+    def refusal(self, viewer: Viewer) -> str:
+        """Why their approval would not count; "" if it would."""
+        user_id = viewer.account.pk if viewer.account else None
+        if not viewer.may(Right.DECIDE, self.plan.workspace.name):
+            return f"Approving needs the role approver or admin in {self.plan.workspace.name}."
+        if self._is_author(self.plan.pk, viewer.person, viewer.signature, user_id):
+            return "You wrote or sent this change, so someone else must approve it."
+        if not self.rules.admits(self.policy, user_id):
+            return f"Only members of the group {self.policy.group} can approve it."
+        return ""
+
+    def waits_for(self, viewer: Viewer) -> bool:
+        is_pending = self.plan.status == Plan.Status.PENDING
+        return is_pending and not self.refusal(viewer) and not self.own(viewer)
+
+    def _is_author(self, plan_id: int, person: str, name: str, user_id: int | None) -> bool:
+        """Having a colleague run it again makes it no less one's own. Merging it does not count."""
+        earlier = (plan for plan in (self.plan, *self.precedents) if plan.pk <= plan_id)
+        return any(self.rules.wrote(plan, person, name, user_id) for plan in earlier)
+
+    def _stands(self, decision: Decision) -> bool:
+        if decision.kind == Kind.COMMENT or decision.withdrawn_at:
+            return False
+        if decision.kind == Kind.REJECTION:
+            return True
+        if decision.user and not decision.user.is_active:
+            return False
+        spender = decision.spent_by
+        if spender is None:
+            return timezone.now() - decision.at <= Plan.LIFETIME
+        # The states cannot tell equal plans apart, so their guess yields to a report.
+        is_guess = not (spender.gated_at or spender.reported_at)
+        return spender == self.plan or (is_guess and spender.base_id == self.plan.base_id)
+
+
+def reviews_of(plans: Sequence[Plan]) -> dict[int, Review]:
+    """By plan id. The plans should come with their workspaces."""
+    precedents: dict[int, list[Plan]] = defaultdict(list)
+    for ids in chunks(plan.pk for plan in plans):
+        links = Plan.precedents.through.objects.filter(from_plan__in=ids)
+        for link in links.select_related("to_plan"):
+            precedents[link.from_plan_id].append(link.to_plan)
+    decisions: dict[int, list[Decision]] = defaultdict(list)
+    for ids in chunks({p.pk for plan in plans for p in (plan, *precedents[plan.pk])}):
+        for decision in Decision.objects.filter(plan__in=ids).select_related("user", "spent_by"):
+            decisions[decision.plan_id].append(decision)
+    rules, reviews = Rules(), {}
+    for plan in plans:
+        made = [d for p in (plan, *precedents[plan.pk]) for d in decisions[p.pk]]
+        made.sort(key=lambda decision: decision.pk)
+        reviews[plan.pk] = Review(plan, precedents[plan.pk], made, rules)
+    return reviews
+
+
+def review_of(plan: Plan) -> Review:
+    return reviews_of([plan])[plan.pk]

@@ -1,0 +1,1 @@
+"""The plans of one commit or pull request, across workspaces."""

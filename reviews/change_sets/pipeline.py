@@ -1,0 +1,67 @@
+"""What a pipeline says about a change set as a whole."""
+
+from django.core.exceptions import BadRequest
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.viewer import Right, Viewer
+from inventory.lookup import workspace_for_plan
+from inventory.models import Workspace
+from reviews.change_sets.origins import Origin, change_set_for
+from reviews.models import ChangeSet, Decision, Expected, Plan
+from reviews.reconciling import restate
+from reviews.signals import Happening, announce
+
+Status = Plan.Status
+
+
+def expect(viewer: Viewer, origin: Origin, names: list[str]) -> ChangeSet:
+    """Calls for one commit add up. One for another commit starts the list afresh."""
+    workspaces = {workspace_for_plan(viewer, name) for name in names}
+    change_set = change_set_for(origin)
+    if change_set is None:
+        raise BadRequest("Name the commit or the pull request that the plans will belong to.")
+    with transaction.atomic():
+        ChangeSet.objects.select_for_update(no_key=True).get(pk=change_set.pk)
+        outdated = change_set.expected.exclude(commit=origin.commit).select_related("workspace")
+        own = [row.pk for row in outdated if viewer.may(Right.SUBMIT, row.workspace.name)]
+        Expected.objects.filter(pk__in=own).delete()
+        Expected.objects.bulk_create(
+            (
+                Expected(change_set=change_set, workspace=w, commit=origin.commit)
+                for w in workspaces
+            ),
+            ignore_conflicts=True,
+        )
+    return change_set
+
+
+def close_unmerged(viewer: Viewer, origin: Origin) -> list[int]:
+    """End a pull request's plans and revoke their approvals, wherever the viewer may submit.
+
+    Returns the ids of the plans that it ended.
+    """
+    if not origin.pull_request:
+        raise BadRequest("Name the pull request.")
+    plans = Plan.objects.filter(change_set__in=ChangeSet.objects.filter(**origin.key()))
+    ended = []
+    for workspace in Workspace.objects.filter(pk__in=plans.values("workspace")):
+        if viewer.may(Right.SUBMIT, workspace.name):
+            with transaction.atomic():
+                locked = workspace.lock()
+                here = plans.filter(workspace=locked, ending="").select_related("base")
+                unrun = here.exclude(status__in=(*Plan.RAN, Status.ERRORED, Status.NO_CHANGES))
+                ended += _end(locked, list(unrun))
+    return ended
+
+
+def _end(workspace: Workspace, plans: list[Plan]) -> list[int]:
+    given = Decision.objects.filter(
+        plan__in=plans, kind__in=(Decision.Kind.APPROVAL, Decision.Kind.OVERRIDE), withdrawn_at=None
+    )
+    given.update(withdrawn_at=timezone.now())
+    for plan in plans:
+        plan.store(ending=Plan.Ending.CLOSED)
+        announce(plan, Happening.DECIDED)
+    restate(workspace, min((plan.base_seq for plan in plans), default=None))
+    return [plan.pk for plan in plans]

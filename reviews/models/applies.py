@@ -1,0 +1,59 @@
+from functools import cached_property
+
+from django.db import models
+from django.utils import timezone
+
+from inventory.models import InWorkspace, Workspace
+from reviews.models.plans import Plan, load
+from tfcore.apply.report import Report
+
+
+class Apply(models.Model):
+    """One reported attempt to apply a plan. The log itself is not kept."""
+
+    plan = models.ForeignKey(Plan, models.CASCADE, related_name="applies")
+    # A keyed hash of the log and the exit code, by which a repeat is known.
+    log_mac = models.CharField(max_length=64)
+    exit_code = models.IntegerField(null=True)
+    json = models.TextField()
+    sender = models.CharField(max_length=1100)
+    run_url = models.CharField(max_length=1000, blank=True)
+    received_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "applies"
+
+    def __str__(self) -> str:
+        return f"apply of plan {self.plan_id}"
+
+    @cached_property
+    def report(self) -> Report:
+        return load(self.json, Report)
+
+
+class ApplyFailure(models.Model):
+    """A report's failure again as a row, to be found by its address."""
+
+    apply = models.ForeignKey(Apply, models.CASCADE, related_name="+")
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+")
+    address = models.TextField()
+    kind = models.CharField(max_length=24)
+    message = models.TextField()
+
+    def __str__(self) -> str:
+        return f"{self.address}: {self.kind}"
+
+
+class Stray(models.Model):
+    """An object that an apply may have created without any state recording it."""
+
+    apply = models.ForeignKey(Apply, models.CASCADE, related_name="strays")
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+")
+    address = models.TextField()
+    # An encoded Body with the values that the plan knew, which are all there is to find it by.
+    body_json = models.TextField()
+
+    objects = InWorkspace["Stray"].as_manager()
+
+    def __str__(self) -> str:
+        return self.address

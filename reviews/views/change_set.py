@@ -1,0 +1,45 @@
+from collections import defaultdict
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from accounts.viewer import viewer_of
+from reviews.approvals.choices import choices_for
+from reviews.approvals.review import reviews_of
+from reviews.models import PlannedChange
+from reviews.views.access import visible_change_set
+
+# Of each diff. The rest are on the plan's own page.
+_CHANGES_SHOWN = 15
+
+
+def change_set_detail(request: HttpRequest, change_set_id: int) -> HttpResponse:
+    overview = visible_change_set(request, change_set_id)
+    groups, reviews = overview.folded(), list(reviews_of(overview.plans).values())
+    changes: dict[int, list[PlannedChange]] = defaultdict(list)
+    rows = PlannedChange.objects.filter(
+        plan__in=[plans[0] for plans in groups], position__lte=_CHANGES_SHOWN
+    )
+    for row in rows.defer("json").order_by("position"):
+        changes[row.plan_id].append(row)
+    # One decision on forty plans is forty rows, and reads as one.
+    said = {
+        (d.person, d.kind, d.comment, bool(d.withdrawn_at)): d
+        for review in reviews
+        for d in review.decisions
+    }
+    context = {
+        "overview": overview,
+        "groups": [
+            {
+                "plans": plans,
+                "first": plans[0],
+                "changes": changes[plans[0].pk][:_CHANGES_SHOWN],
+                "has_more": len(changes[plans[0].pk]) > _CHANGES_SHOWN,
+            }
+            for plans in groups
+        ],
+        "decisions": sorted(said.values(), key=lambda decision: decision.pk),
+        "choices": choices_for(viewer_of(request), reviews, is_complete=not overview.missing),
+    }
+    return render(request, "reviews/change_set.html", context)
