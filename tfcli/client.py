@@ -13,7 +13,7 @@ from typing import Any
 import click
 import msgspec
 
-from tfcore.documents import GZIP_MAGIC, Values, decode
+from tfcore.documents import GZIP_MAGIC, Values, decode, encode
 
 _RETRY_AFTER_SECONDS = (1, 3, 9)
 _PASSING = (429, 502, 503, 504)
@@ -56,16 +56,20 @@ class Portal:
         self._url = url.rstrip("/")
 
     def call(self, path: str, query: Mapping[str, object], body: bytes | None = None) -> Values:
-        """GET, or POST if there is a body. Every call that the API has is safe to repeat."""
+        """GET, or POST if there is a file to upload."""
         given = {name: value for name, value in query.items() if value not in (None, "")}
         if body is not None and not body.startswith(GZIP_MAGIC):
             body = gzip.compress(body, 1)
-        headers = {
-            "Authorization": f"Bearer {self._token}",
-            "Content-Type": "application/octet-stream",
-        }
+        return self._retried(f"{path}?{urllib.parse.urlencode(given)}", body, "octet-stream")
+
+    def send_json(self, path: str, document: Mapping[str, object]) -> Values:
+        return self._retried(path, encode(document), "json")
+
+    def _retried(self, path: str, body: bytes | None, kind: str) -> Values:
+        """Every call that a pipeline makes is safe to repeat."""
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": f"application/{kind}"}
         request = urllib.request.Request(  # noqa: S310  (The scheme was checked.)
-            f"{self._url}/api/v1/{path}?{urllib.parse.urlencode(given)}", body, headers
+            f"{self._url}/api/v1/{path}", body, headers
         )
         for wait in _RETRY_AFTER_SECONDS:
             try:

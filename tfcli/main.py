@@ -11,8 +11,14 @@ _COMMANDS = {
     "inbox": "tfcli.server.locations:inbox",
     "token": "tfcli.server.people:token",
     "user": "tfcli.server.people:user",
+    "policy": "tfcli.server.policies:policy",
     "review": "tfcli.review:review",
     "submit": "tfcli.submit:submit",
+    "expect": "tfcli.change_sets:expect",
+    "gate": "tfcli.gate:gate",
+    "report": "tfcli.report:report",
+    "receipts": "tfcli.receipts:receipts",
+    "close": "tfcli.change_sets:close",
 }
 
 

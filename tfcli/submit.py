@@ -4,58 +4,88 @@ from typing import Any
 import click
 
 from tfcli.backend import find_state
-from tfcli.client import Portal, url_option
-from tfcli.files import content_of
+from tfcli.client import Portal
+from tfcli.plans import format_option, load_plan, plan_options, with_ci
+from tfcli.receipts import send_receipts
 from tfcli.terminal import paint, show
-from tfcore.documents import encode
+from tfcore.documents import Values, encode
+
+# What `terragrunt run --all plan --json-out-dir DIR` writes for each unit.
+_UNIT_PLAN = "tfplan.json"
 
 
 @click.command()
 @click.argument("file")
-@url_option
-@click.option(
-    "--workspace", help="Its id, name or s3://bucket/key. By default, the initialised backend's."
-)
-@click.option(
-    "--dir",
-    "folder",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Where `terraform init` ran.",
-)
+@plan_options
 @click.option(
     "--purpose", type=click.Choice(["change", "drift-check"]), default="change", show_default=True
 )
-@click.option("--commit")
-@click.option("--branch", help="A newer plan on the same branch supersedes an older one.")
-@click.option("--title")
-@click.option("--author")
-@click.option("--run-url", help="A link to the pipeline's run.")
 @click.option("--exit-code", type=int, help="Of `plan -detailed-exitcode`.")
-@click.option(
-    "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
-)
-def submit(
-    file: str, url: str, workspace: str | None, folder: Path | None, form: str, **details: Any
-) -> None:
-    """Send a plan to the portal. The token comes from TFPORTAL_TOKEN.
+@format_option
+def submit(file: str, url: str, form: str, **details: Any) -> None:
+    """Send a plan, or a Terragrunt folder of plans. The token comes from TFPORTAL_TOKEN.
 
     \b
-      terraform show -json tfplan | tfportal submit - --commit "$(git rev-parse HEAD)"
+      terraform show -json tfplan | tfportal submit -
     """
     portal = Portal(url)
-    workspace = workspace or find_state(
-        [folder] if folder else [Path.cwd(), Path(file).resolve().parent]
-    )
-    with content_of(file) as data:
-        plan = portal.call("plans", {"workspace": workspace, **details}, data)
-    if form == "json":
-        click.echo(encode(plan))
-        return
-    findings = [paint(f"  {found['severity']}: {found['message']}") for found in plan["findings"]]
-    show(
-        [
-            paint(f"{plan['verdict']}.", bold=True),
-            *findings,
-            paint(f"{plan['status'].capitalize()}: {plan['url']}"),
-        ]
-    )
+    if Path(file).is_dir():
+        _submit_folder(portal, Path(file), form, details)
+    else:
+        plan = _send(portal, file, details)
+        show([encode(plan).decode()] if form == "json" else _described(plan))
+    send_receipts(portal)
+
+
+def _send(portal: Portal, file: str, details: Values) -> Values:
+    data, query = load_plan(file, **details)
+    return portal.call("plans", query, data)
+
+
+def _described(plan: Values) -> list[str]:
+    return [
+        paint(f"{plan['verdict']}.", bold=True),
+        *(paint(f"  {found['severity']}: {found['message']}") for found in plan["findings"]),
+        paint(f"{plan['status'].capitalize()}: {plan['url']}"),
+    ]
+
+
+def _submit_folder(portal: Portal, folder: Path, form: str, details: Values) -> None:
+    """All units are announced first, so that nobody approves the set with one missing."""
+    units = _workspaces(folder, details["workspace"], details["folder"] or Path.cwd())
+    if details["saved_plan"] or details["exit_code"] is not None:
+        raise click.UsageError("--saved-plan and --exit-code are about one plan, not a folder.")
+    announced = None
+    if details["purpose"] == "change":
+        origin = {name: details[name] for name in ("ci", "repository", "pull_request", "commit")}
+        expectation = with_ci(origin) | {"workspaces": list(units.values())}
+        announced = portal.send_json("change-sets/expect", expectation)
+    plans, lines, faults = [], [], []
+    for unit, workspace in units.items():
+        try:
+            plan = _send(
+                portal, str(folder / unit / _UNIT_PLAN), details | {"workspace": workspace}
+            )
+        except click.ClickException as error:
+            faults.append(paint(f"{unit}: {error.message}"))
+            continue
+        plans.append(plan)
+        lines += [paint(f"[{unit}]"), *_described(plan)]
+    lines += [paint(f"Change set: {announced['url']}")] if announced else []
+    show([encode({"items": plans}).decode()] if form == "json" else lines)
+    if faults:
+        raise click.ClickException("\n".join(faults))
+
+
+def _workspaces(folder: Path, template: str | None, root: Path) -> dict[str, str]:
+    paths = sorted(path.parent.relative_to(folder) for path in folder.rglob(_UNIT_PLAN))
+    units = [path.as_posix() for path in paths if ".terragrunt-cache" not in path.parts]
+    if not units:
+        raise click.ClickException(f"{folder} holds no {_UNIT_PLAN}, at any depth.")
+    found = {
+        unit: template.replace("{unit}", unit) if template else find_state([root / unit])
+        for unit in units
+    }
+    if len(set(found.values())) < len(found):
+        raise click.UsageError("Two units have one workspace. Put {unit} in --workspace.")
+    return found

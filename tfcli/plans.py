@@ -1,0 +1,122 @@
+"""A plan's JSON together with all that the pipeline knows about it."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import click
+import msgspec
+
+from tfcli import ci
+from tfcli.backend import find_state
+from tfcli.client import url_option
+from tfcli.files import content_of
+from tfcore.documents import unpack
+from tfcore.errors import EncryptedError, InputError
+from tfcore.plan.saved import SavedPlan, read_saved_plan
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_ORIGIN_OPTIONS = (
+    url_option,
+    click.option("--ci", type=click.Choice(["github", "gitlab", "atlantis"])),
+    click.option("--repository"),
+    click.option("--pull-request", type=click.IntRange(0), help="Its number."),
+    click.option("--commit"),
+)
+_PLAN_OPTIONS = (
+    click.option(
+        "--workspace",
+        help="Its id, name or s3://bucket/key. By default, the initialised backend's.",
+    ),
+    click.option("--dir", "folder", type=_FOLDER, help="Where `terraform init` ran."),
+    click.option(
+        "--saved-plan", type=_FILE, help="What `plan -out` wrote. By default it is looked for."
+    ),
+    click.option("--branch", help="A newer plan on the same branch supersedes an older one."),
+    click.option("--title"),
+    click.option("--author"),
+    click.option("--run-url", help="A link to the pipeline's run."),
+)
+format_option = click.option(
+    "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
+)
+
+
+def origin_options(command: F) -> F:
+    for option in reversed(_ORIGIN_OPTIONS):
+        command = option(command)
+    return command
+
+
+def plan_options(command: F) -> F:
+    for option in reversed(_PLAN_OPTIONS):
+        command = option(command)
+    return origin_options(command)
+
+
+def with_ci(given: ci.Facts) -> ci.Facts:
+    """An option outweighs what the CI system says."""
+    return ci.detect() | {name: value for name, value in given.items() if value is not None}
+
+
+class PlanFile(NamedTuple):
+    data: bytes
+    query: ci.Facts
+
+
+class _Stamped(msgspec.Struct):
+    timestamp: str | None = None
+
+
+def load_plan(
+    file: str, workspace: str | None, folder: Path | None, saved_plan: Path | None, **given: object
+) -> PlanFile:
+    beside = Path(file).resolve().parent
+    workspace = workspace or find_state([folder] if folder else [Path.cwd(), beside])
+    with content_of(file) as raw:
+        data = unpack(raw)
+    query = with_ci(given) | {"workspace": workspace}
+    stamp = _timestamp(data)
+    saved = _named(saved_plan, stamp) if saved_plan else _nearby(file, folder, stamp)
+    if saved:
+        query |= {name: getattr(saved, name) for name in ("serial", "lineage", "backend", "config")}
+    return PlanFile(data, query)
+
+
+def _timestamp(data: bytes) -> str:
+    try:
+        return msgspec.json.decode(data, type=_Stamped).timestamp or ""
+    except (ValueError, RecursionError):
+        return ""  # The portal says what is wrong with it.
+
+
+def _named(path: Path, stamp: str) -> SavedPlan | None:
+    with content_of(str(path)) as data:
+        try:
+            saved = read_saved_plan(data)
+        except EncryptedError:
+            click.echo(
+                "The saved plan is encrypted, so its serial and code stay unknown.", err=True
+            )
+            return None
+    if stamp and saved.timestamp != stamp:
+        raise click.ClickException(f"The JSON was not made from {path}: their timestamps differ.")
+    return saved
+
+
+def _nearby(file: str, folder: Path | None, stamp: str) -> SavedPlan | None:
+    """A file is taken only if it bears the JSON's timestamp."""
+    path = (folder or Path.cwd()) / "tfplan" if file == "-" else Path(file)
+    places = [path.with_suffix(""), path.with_suffix(".tfplan"), path.with_name("tfplan")]
+    for place in (Path(os.environ.get("PLANFILE", "")), *places) if stamp else ():
+        try:
+            saved = read_saved_plan(place.read_bytes()) if place.is_file() else None
+        except (InputError, OSError):
+            continue
+        if saved and saved.timestamp == stamp:
+            return saved
+    return None
