@@ -3,14 +3,18 @@ from collections import defaultdict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from accounts.viewer import viewer_of
+from accounts.viewer import Viewer, viewer_of
 from reviews.approvals.choices import choices_for
 from reviews.approvals.review import reviews_of
-from reviews.models import PlannedChange
+from reviews.findings import visible_findings
+from reviews.models import Plan, PlannedChange
 from reviews.views.access import visible_change_set
+from tfcore.rules import Finding, Severity
 
 # Of each diff. The rest are on the plan's own page.
 _CHANGES_SHOWN = 15
+# The riskiest plans have their findings spelled out here.
+_PLANS_EXPLAINED = 10
 
 
 def change_set_detail(request: HttpRequest, change_set_id: int) -> HttpResponse:
@@ -28,7 +32,12 @@ def change_set_detail(request: HttpRequest, change_set_id: int) -> HttpResponse:
         for review in reviews
         for d in review.decisions
     }
+    viewer = viewer_of(request)
+    risky = [plan for plans in groups for plan in plans if plan.risk != Severity.INFO]
+    risky.sort(key=lambda plan: -Severity(plan.risk).rank)
     context = {
+        "findings": [(plan, _warnings(viewer, plan)) for plan in risky[:_PLANS_EXPLAINED]],
+        "unexplained": len(risky[_PLANS_EXPLAINED:]),
         "overview": overview,
         "groups": [
             {
@@ -40,6 +49,10 @@ def change_set_detail(request: HttpRequest, change_set_id: int) -> HttpResponse:
             for plans in groups
         ],
         "decisions": sorted(said.values(), key=lambda decision: decision.pk),
-        "choices": choices_for(viewer_of(request), reviews, is_complete=not overview.missing),
+        "choices": choices_for(viewer, reviews, is_complete=not overview.missing),
     }
     return render(request, "reviews/change_set.html", context)
+
+
+def _warnings(viewer: Viewer, plan: Plan) -> list[Finding]:
+    return [found for found in visible_findings(viewer, plan) if found.severity != Severity.INFO]

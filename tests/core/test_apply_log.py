@@ -34,6 +34,10 @@ def test_what_ci_adds_changes_nothing(form, encoding):
     assert [f.kind for f in report(TEXT).failures] == ["already-exists", "provisioner"]
 
 
+def test_a_log_copied_from_a_page_reads_the_same():
+    assert report(TEXT.replace(" ", "\xa0")) == report(TEXT)
+
+
 def test_a_log_of_several_units_needs_one_named():
     mixed = "STDOUT [a] tofu: x.y: Creating...\nSTDOUT [b] tofu: x.z: Creating..."
     assert report(mixed, "b").unplanned == ["x.z"]

@@ -165,3 +165,8 @@ def test_the_signal_follows_each_commit(loop, django_capture_on_commit_callbacks
         loop.report(loop.approved(loop.plan()), b"", exit_code=0)
         assert not heard
     assert heard == ["arrived", "decided", "reported"]
+
+
+def test_a_change_set_shows_the_findings_that_its_approver_signs_for(loop, admin):
+    plan = loop.get(loop.submit(loop.plan(), commit="a", serial=99, lineage="another"))
+    assert "no version of this workspace" in admin.get(f"/reviews/{plan['change_set']}/").text

@@ -18,6 +18,7 @@ _TERRAGRUNT = re.compile(r"STD(?:OUT|ERR) +(?:\[(?P<unit>[^\]]*)\] )?[\w.-]+:(?:
 def own_lines(data: bytes, unit: str = "") -> list[str]:
     """`unit` picks one of the Terragrunt units that share a log."""
     text = _ESCAPES.sub("", unpack(data).decode(errors="replace"))
+    text = text.replace("\xa0", " ")  # From a log that was copied off a web page.
     plain: list[str] = []
     units: dict[str, list[str]] = defaultdict(list)
     for line in re.split(r"\r*\n|\r", text):
