@@ -9,7 +9,7 @@ from inventory.models import Duplicate, Lock, Workspace
 from reviews.models import Standing
 from web.paging import capped_count
 
-_COUNTS = ("waiting", "drifted", "replacements")
+_COUNTS = ("waiting", "drifted", "replacements", "failed")
 
 
 def totals(viewer: Viewer, workspace: Workspace | None = None) -> dict[str, int]:

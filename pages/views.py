@@ -25,15 +25,14 @@ def overview(request: HttpRequest) -> HttpResponse:
     )
     page = paginate(request, workspaces.select_related("standing"), "name", "id")
     lines = sparklines(page.items)
-    waiting = (
-        Plan.objects.visible(viewer).filter(status=Plan.Status.PENDING).select_related("workspace")
-    )
+    plans = Plan.objects.visible(viewer).select_related("workspace").order_by("-pk")
     context = {
         "page": page,
         "rows": [(workspace, lines[workspace.pk]) for workspace in page.items],
         "show_deleted": show_deleted,
         "totals": totals(viewer),
-        "waiting": waiting.order_by("-pk")[:_MOST_SHOWN],
+        "waiting": plans.filter(status=Plan.Status.PENDING)[:_MOST_SHOWN],
+        "failed": plans.filter(status=Plan.Status.FAILED, resolved_by=None)[:_MOST_SHOWN],
         "stuck_locks": stuck_locks(viewer)
         .select_related("workspace")
         .order_by("since")[:_MOST_SHOWN],

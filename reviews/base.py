@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from inventory.bulk import chunks, tuples
-from inventory.models import Span, Version, Workspace
+from inventory.models import Span, Version
 from tfcore.identity import is_generated
 from tfcore.plan import Change, Plan
 
@@ -17,12 +17,13 @@ class Base(NamedTuple):
 
 
 def find_base(
-    workspace: Workspace, plan: Plan, serial: int | None = None, lineage: str = ""
+    head: Version | None, plan: Plan, serial: int | None = None, lineage: str = ""
 ) -> Base:
-    versions = workspace.versions.order_by("-seq")
-    head, read = versions.first(), versions.filter(status=Version.Status.READ)
-    if head and head.status != Version.Status.READ:
-        return Base(head)  # There is nothing to compare with.
+    """`head` is the newest version when the plan arrived; it cannot be on a later one."""
+    if head is None:
+        return Base(None, matches=not (plan.prior_count or lineage))
+    versions = Version.objects.filter(workspace=head.workspace_id, seq__lte=head.seq)
+    read = versions.filter(status=Version.Status.READ).order_by("-seq")
     same_content = read.filter(digest=plan.prior_digest)
     if lineage:
         # A forced push can repeat a serial, so content decides between those that share one.
@@ -30,9 +31,13 @@ def find_base(
         version = same_content.filter(**named).first() or read.filter(**named).first()
     else:
         version = same_content.first()
-        if not version and not plan.prior_count:
+    if head.status != Version.Status.READ:
+        # It may hold what the last readable one did, as when encryption is turned on.
+        return Base(head if version in (None, read.first()) else version)
+    if not (version or lineage):
+        if not plan.prior_count:
             return Base(None)
-        version = version or _best_fit(list(read[:_LOOK_BACK]), plan)
+        version = _best_fit(list(read[:_LOOK_BACK]), plan)
     return Base(version) if version else Base(head, matches=False)
 
 

@@ -16,6 +16,7 @@ from inventory.bulk import chunks, tuples
 from inventory.models import HEAD, Event, Span, Term, Version, Workspace
 from inventory.relations import state_readers
 from reviews import known
+from reviews.applies.reports import past_failures
 from reviews.base import Base
 from reviews.models import Plan, PlannedChange
 from tfcore import plan as core
@@ -146,7 +147,27 @@ class StoredEstate:
         return {kind for (kind,) in tuples(spans.distinct(), "type")}
 
     def failures(self, addresses: Collection[str]) -> list[Failure]:
-        return []
+        found = past_failures(self._workspace, addresses)
+        bases = dict(
+            tuples(Plan.objects.filter(pk__in={f.plan_id for f in found}), "pk", "base__seq")
+        )
+        # A later plan's work at that address shows that the cause was put right.
+        done = self._events().filter(
+            workspace=self._workspace, address__in={f.address for f in found}
+        )
+        later = tuples(
+            done.exclude(cause=None).exclude(kind__in=QUIET_KINDS), "address", "seq", "cause_id"
+        )
+        return [
+            Failure(
+                f.address, f.kind.replace("-", " "), f.message, _failed(self._workspace, f.plan_id)
+            )
+            for f in found
+            if not any(
+                a == f.address and seq > (bases[f.plan_id] or 0) and by != f.plan_id
+                for a, seq, by in later
+            )
+        ]
 
     def open_plans(self, addresses: Collection[str]) -> list[tuple[Evidence, list[str]]]:
         if self._purpose != Plan.Purpose.CHANGE or not addresses:
@@ -162,6 +183,10 @@ class StoredEstate:
             if address in wanted:
                 shared[pk].append(address)
         return [(_open_plan(plan), shared[pk]) for pk, plan in plans.items() if pk in shared]
+
+
+def _failed(workspace: Workspace, plan_id: int) -> Evidence:
+    return Evidence(f"The apply of plan {plan_id} failed.", workspace.pk, plan=plan_id)
 
 
 def _handover(row: PlannedChange) -> Evidence:

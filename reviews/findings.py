@@ -10,7 +10,7 @@ from reviews.models.plans import load
 from tfcore import plan as core
 from tfcore.documents import encode
 from tfcore.patterns import matches
-from tfcore.rules import Finding, Policy, Severity, review
+from tfcore.rules import Finding, Policy, Severity, review, risk_of
 
 
 def judge(
@@ -32,6 +32,12 @@ def policy_of(workspace: Workspace) -> Policy:
 
 def store_findings(plan: Plan, findings: list[Finding]) -> None:
     insert(StoredFinding, ("plan_id", "json"), ((plan.pk, encode(f).decode()) for f in findings))
+
+
+def withdraw_findings(plan: Plan, rule: str) -> None:
+    rows = list(plan.findings.all())
+    plan.findings.filter(pk__in=[row.pk for row in rows if row.finding.rule == rule]).delete()
+    plan.store(risk=risk_of(row.finding for row in rows if row.finding.rule != rule))
 
 
 def visible_findings(viewer: Viewer, plan: Plan) -> list[Finding]:

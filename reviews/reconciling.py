@@ -2,16 +2,20 @@
 
 from typing import Any
 
+import msgspec
 from django.db.models import Q
 from django.utils import timezone
 
+from inventory.history.settling import mark_unsettled
 from inventory.models import Workspace
 from reviews import drift
 from reviews.applies.aftermath import resolve_failures
 from reviews.applies.reports import reports_of
 from reviews.applies.strays import publish_strays
 from reviews.approvals.review import Review, reviews_of
+from reviews.base import find_base
 from reviews.explaining import change_plans, explain
+from reviews.findings import withdraw_findings
 from reviews.models import Plan, Standing
 from reviews.replacements import pending_replacements
 from reviews.signals import Happening, announce
@@ -27,10 +31,26 @@ def reconcile(workspace: Workspace, since: int, **_: Any) -> None:
     """The workspace is locked."""
     has_plans = workspace.plans.exists()
     if has_plans:
-        _set_statuses(workspace, *explain(workspace, since))
+        _set_statuses(workspace, *explain(workspace, _find_bases_again(workspace, since)))
         resolve_failures(workspace)
         publish_strays(workspace)
     _count(workspace, has_plans=has_plans)
+
+
+def _find_bases_again(workspace: Workspace, since: int) -> int:
+    """A plan can arrive before its base is read. Returns the lowest seq that is now concerned."""
+    plans = workspace.plans.filter(arrived_on__seq__gte=since).select_related("base", "arrived_on")
+    for plan in plans:
+        parsed = msgspec.structs.replace(plan.content.outline, changes=plan.load_changes())
+        base = find_base(plan.arrived_on, parsed, plan.serial, plan.lineage)
+        if base != (plan.base, plan.base_matches):
+            was = plan.base_seq
+            if base.matches and not plan.base_matches:
+                withdraw_findings(plan, "wrong-state")
+            plan.store(base=base.version, base_matches=base.matches)
+            since = min(since, was + 1, plan.base_seq + 1)
+            mark_unsettled(workspace, since)
+    return since
 
 
 def restate(workspace: Workspace, since: int | None = None) -> None:

@@ -13,7 +13,7 @@ from inventory.bulk import insert
 from inventory.hashkey import hash_key
 from inventory.history.settling import mark_unsettled, settle
 from inventory.lookup import workspace_for_plan
-from inventory.models import Workspace
+from inventory.models import Version, Workspace
 from inventory.stores import StoreError
 from inventory.sync.reading import refresh
 from reviews import drift
@@ -64,6 +64,7 @@ class Upload(NamedTuple):
 
     parsed: core.Plan
     workspace: Workspace
+    head: Version | None
     base: Base
     file_mac: str
 
@@ -99,14 +100,15 @@ def _read(viewer: Viewer, submission: Submission, data: bytes) -> Upload:
     parsed = core.read_plan(data, hash_key())
     parsed.errored |= submission.exit_code == 1
     workspace = caught_up(workspace_for_plan(viewer, submission.workspace))
-    base = find_base(workspace, parsed, submission.serial, submission.lineage)
-    return Upload(parsed, workspace, base, file_mac(likeness.file_hash(data)))
+    head = workspace.versions.filter(seq=workspace.head_seq).first()
+    base = find_base(head, parsed, submission.serial, submission.lineage)
+    return Upload(parsed, workspace, head, base, file_mac(likeness.file_hash(data)))
 
 
 def _take(
     viewer: Viewer, submission: Submission, upload: Upload, *, verified: bool
 ) -> tuple[Plan, bool]:
-    parsed, workspace, base, _ = upload
+    parsed, workspace, _, base, _ = upload
     findings = judge(
         parsed, workspace, base, **submission.model_dump(include={"purpose", "branch", "commit"})
     )
@@ -140,7 +142,7 @@ def caught_up(workspace: Workspace) -> Workspace:
 
 
 def _describe(viewer: Viewer, submission: Submission, upload: Upload) -> Plan:
-    parsed, workspace, base, _ = upload
+    parsed, workspace, head, base, _ = upload
     now, config = timezone.now(), submission.config.encode()
     try:
         planned_at = min(now, datetime.fromisoformat(parsed.timestamp).astimezone(UTC))
@@ -150,6 +152,7 @@ def _describe(viewer: Viewer, submission: Submission, upload: Upload) -> Plan:
         workspace=workspace,
         base=base.version,
         base_matches=base.matches,
+        arrived_on=head,
         status=first_status(parsed, submission.purpose),
         digest=parsed.digest,
         file_mac=upload.file_mac,
@@ -172,6 +175,8 @@ def _describe(viewer: Viewer, submission: Submission, upload: Upload) -> Plan:
                 "actor",
                 "run_url",
                 "backend",
+                "serial",
+                "lineage",
             }
         ),
     )

@@ -7,7 +7,11 @@ import tempfile
 
 _folder = tempfile.mkdtemp(prefix="tfportal-tests-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
-for _name in [name for name in os.environ if name.startswith(("AWS_", "TFPORTAL_", "TF_", "TG_"))]:
+for _name in [
+    name
+    for name in os.environ
+    if name.startswith(("AWS_", "TFPORTAL_", "TF_", "TG_", "GITHUB_", "GITLAB_"))
+]:
     del os.environ[_name]
 os.environ.update(
     TFPORTAL_DATA_DIR=_folder,

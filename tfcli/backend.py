@@ -4,7 +4,6 @@ The file that says so also holds the backend's credentials. Only three settings 
 """
 
 import os
-import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import click
 import msgspec
 
 from tfcore.documents import unpack
+from tfcore.remote_state import state_url
 
 _POINTER = "terraform.tfstate"
 
@@ -79,8 +79,6 @@ def _state_of(data_dir: Path) -> str | None:
     workspace = os.environ.get("TF_WORKSPACE") or (
         selected.read_text().strip() if selected.is_file() else ""
     )
-    if workspace in ("", "default"):
-        return f"s3://{settings.bucket}/{settings.key}"
-    prefix = "env:" if settings.workspace_key_prefix is None else settings.workspace_key_prefix
-    key = posixpath.normpath(f"{prefix}/{workspace}/{settings.key}").lstrip("/")
-    return f"s3://{settings.bucket}/{key}"
+    return state_url(
+        backend.config.bucket, backend.config.key, workspace, settings.workspace_key_prefix
+    )

@@ -1,13 +1,16 @@
 """The one way in which plans reach the history."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Q
 
 from inventory.bulk import update
-from inventory.models import Cause, Event, Evidence, Workspace
+from inventory.hashkey import hash_key
+from inventory.models import Cause, Event, Evidence, Orphan, StoredBody, Workspace
 from tfcore.history import Kind
+from tfcore.state import Body
 
 
 class Explanation(NamedTuple):
@@ -57,3 +60,37 @@ def _apply(event: Event, why: Explanation | None) -> None:
         event.previous_address = why.previous_address if why else ""
     if event.peer_id is None:
         event.kind = event.claimed or event.seen
+
+
+class Unrecorded(NamedTuple):
+    """An object that an apply may have created, and that no state has held."""
+
+    address: str
+    body_json: str
+    # The version that the apply started from.
+    seq: int
+    at: datetime
+    cause: Cause
+
+
+def record_unrecorded(workspace: Workspace, objects: Iterable[Unrecorded]) -> None:
+    """Make these the locked workspace's orphans of that kind."""
+    keys = []
+    for address, body_json, seq, at, cause in objects:
+        key = hash_key().number(f"unrecorded {cause.pk} {address}".encode())
+        keys.append(key)
+        if not workspace.orphans.filter(object_key=key).exists():
+            cause.save()
+            StoredBody(id=key, workspace=workspace, json=body_json).save()
+            workspace.orphans.create(
+                object_key=key,
+                address=address,
+                type=Body.load(body_json).type,
+                status=Orphan.Status.SUSPECTED,
+                reason=Orphan.Reason.UNRECORDED,
+                seq=seq,
+                since=at,
+                body_id=key,
+                cause=cause,
+            )
+    workspace.orphans.filter(reason=Orphan.Reason.UNRECORDED).exclude(object_key__in=keys).delete()

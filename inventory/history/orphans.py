@@ -55,11 +55,13 @@ def has_ruling(condition: Q) -> Exists:
 
 def refresh(workspace: Workspace) -> None:
     """Bring the locked workspace's orphans in line with its events and the rest of the estate."""
-    if workspace.head_seq < 2:
-        return  # Nothing can have left yet.
+    if workspace.head_seq < 2 and workspace.plans_since is None:
+        return  # Nothing can have been lost yet.
     found = _lost(workspace)
     if workspace.plans_since is not None:
         found |= _abandoned(Event.objects.filter(workspace=workspace))
+        # `evidence.record_unrecorded` adds and removes these.
+        found |= {o.object_key: o for o in workspace.orphans.filter(reason=Reason.UNRECORDED)}
     if found:
         _drop_adopted(workspace, found)
         _apply_rulings(workspace, found)

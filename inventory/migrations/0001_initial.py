@@ -228,7 +228,7 @@ class Migration(migrations.Migration):
                 ('type', models.TextField()),
                 ('object_id', models.TextField()),
                 ('status', models.CharField(choices=[('confirmed', 'Confirmed'), ('suspected', 'Suspected'), ('dismissed', 'Dismissed'), ('gone', 'Gone')], max_length=10)),
-                ('reason', models.CharField(choices=[('forgotten', 'A plan forgot it.'), ('unexplained', 'It left the state, and none of the reported plans explains that.'), ('referenced', 'It left the state, and a managed resource still refers to it.'), ('found', 'It left the state, and the live check found that it still exists.')], max_length=12)),
+                ('reason', models.CharField(choices=[('forgotten', 'A plan forgot it.'), ('unexplained', 'It left the state, and none of the reported plans explains that.'), ('referenced', 'It left the state, and a managed resource still refers to it.'), ('unrecorded', 'An apply was creating it, and no state has recorded it.'), ('found', 'It left the state, and the live check found that it still exists.')], max_length=12)),
                 ('seq', models.IntegerField()),
                 ('since', models.DateTimeField()),
                 ('cause', models.ForeignKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, to='inventory.cause')),

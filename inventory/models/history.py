@@ -140,6 +140,7 @@ class Orphan(models.Model):
             "It left the state, and none of the reported plans explains that.",
         )
         REFERENCED = "referenced", "It left the state, and a managed resource still refers to it."
+        UNRECORDED = "unrecorded", "An apply was creating it, and no state has recorded it."
         FOUND = "found", "It left the state, and the live check found that it still exists."
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="orphans", db_index=False)
@@ -171,6 +172,11 @@ class Orphan(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("orphan", args=[self.pk])
+
+    @property
+    def has_left(self) -> bool:
+        """False for one that was never in a state."""
+        return self.reason != self.Reason.UNRECORDED
 
     @property
     def data_held(self) -> str:

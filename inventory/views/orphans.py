@@ -54,7 +54,9 @@ def orphan_detail(request: HttpRequest, orphan_id: int) -> HttpResponse:
     context = {
         "orphan": orphan,
         "workspace": orphan.workspace,
-        "event": departure.select_related("cause").first(),
+        "event": departure.select_related("cause").first()
+        if orphan.has_left
+        else {"cause": orphan.cause, "evidence": "applied"},
         "relations": relations,
         "graph": graph.draw(orphan, relations),
         "can_check": orphan.type in PROBES and CloudAccount.objects.exists(),

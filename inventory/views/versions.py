@@ -10,7 +10,7 @@ from inventory.history.comparing import between
 from inventory.history.log import name_peers
 from inventory.history.marks import MEANINGS, marks_of
 from inventory.history.orphans import open_orphans
-from inventory.models import Event, StoredBody, Version, Workspace
+from inventory.models import Event, Orphan, StoredBody, Version, Workspace
 from inventory.recovery import restore_before
 from inventory.views.access import visible_workspace
 from inventory.views.history import as_changes
@@ -55,6 +55,7 @@ def version_detail(request: HttpRequest, workspace_id: int, seq: int) -> HttpRes
         "restore": restore_before(workspace, version) if version.marks else None,
         "left_behind": open_orphans(viewer_of(request), workspace)
         .filter(seq=seq)
+        .exclude(reason=Orphan.Reason.UNRECORDED)
         .order_by("address")[:100],
         "page": page,
         "changes": as_changes(name_peers(viewer_of(request), page.items)),

@@ -31,7 +31,8 @@ def sidebar(context: template.RequestContext) -> dict[str, Any]:
     groups = {
         "": [
             _link("Overview", "overview", "overview"),
-            _link("Plans", "plans", "plan", counts["waiting"]),
+            _link("Reviews", "review-queue", "review", counts["waiting"]),
+            _link("Plans", "plans", "plan"),
             _link("Drift", "drift", "drift", counts["drifted"]),
             _link("Replacements", "replacements", "replace", counts["replacements"]),
         ],

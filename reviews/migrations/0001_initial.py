@@ -1,6 +1,7 @@
 import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 
 
@@ -9,10 +10,27 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ('auth', '0012_alter_user_first_name_max_length'),
         ('inventory', '0001_initial'),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name='Apply',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('log_mac', models.CharField(max_length=64)),
+                ('exit_code', models.IntegerField(null=True)),
+                ('json', models.TextField()),
+                ('sender', models.CharField(max_length=1100)),
+                ('run_url', models.CharField(blank=True, max_length=1000)),
+                ('received_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                'verbose_name_plural': 'applies',
+            },
+        ),
         migrations.CreateModel(
             name='Inbox',
             fields=[
@@ -36,6 +54,8 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('base_matches', models.BooleanField()),
+                ('serial', models.BigIntegerField(null=True)),
+                ('lineage', models.CharField(blank=True, max_length=100)),
                 ('purpose', models.CharField(choices=[('change', 'Change'), ('drift-check', 'Drift check')], max_length=12)),
                 ('status', models.CharField(choices=[('pending', 'Pending'), ('approved', 'Approved'), ('rejected', 'Rejected'), ('superseded', 'Superseded'), ('stale', 'Stale'), ('applied', 'Applied'), ('failed', 'Failed'), ('errored', 'Errored'), ('no-changes', 'No changes'), ('recorded', 'Recorded')], db_index=True, max_length=12)),
                 ('risk', models.CharField(max_length=10)),
@@ -43,16 +63,32 @@ class Migration(migrations.Migration):
                 ('counts', models.JSONField()),
                 ('digest', models.CharField(max_length=64)),
                 ('file_mac', models.CharField(max_length=64)),
+                ('config_mac', models.CharField(blank=True, max_length=64)),
+                ('backend', models.CharField(blank=True, max_length=50)),
+                ('diff_hash', models.CharField(blank=True, max_length=32)),
+                ('has_unknown_values', models.BooleanField(default=False)),
+                ('is_partial', models.BooleanField(default=False)),
+                ('is_clean', models.BooleanField(default=False)),
+                ('critical', models.JSONField(default=list)),
                 ('title', models.CharField(blank=True, max_length=300)),
                 ('commit', models.CharField(blank=True, max_length=100)),
                 ('branch', models.CharField(blank=True, max_length=300)),
                 ('author', models.CharField(blank=True, max_length=200)),
+                ('actor', models.CharField(blank=True, max_length=200)),
+                ('author_verified', models.BooleanField(default=False)),
                 ('run_url', models.CharField(blank=True, max_length=1000)),
                 ('sender', models.CharField(max_length=1100)),
+                ('sent_by', models.CharField(blank=True, max_length=1110)),
                 ('received_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('planned_at', models.DateTimeField()),
+                ('ending', models.CharField(blank=True, choices=[('closed', 'Closed'), ('expired', 'Expired')], max_length=10)),
+                ('gated_at', models.DateTimeField(null=True)),
+                ('reported_at', models.DateTimeField(null=True)),
+                ('was_approved', models.BooleanField(null=True)),
+                ('approver', models.TextField(blank=True)),
+                ('is_overridden', models.BooleanField(default=False)),
+                ('arrived_on', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='inventory.version')),
                 ('base', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='inventory.version')),
-                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='plans', to='inventory.workspace')),
             ],
         ),
         migrations.CreateModel(
@@ -62,7 +98,32 @@ class Migration(migrations.Migration):
                 ('waiting', models.IntegerField(default=0)),
                 ('drifted', models.IntegerField(default=0)),
                 ('replacements', models.IntegerField(default=0)),
+                ('failed', models.IntegerField(default=0)),
             ],
+        ),
+        migrations.CreateModel(
+            name='ApplyFailure',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('address', models.TextField()),
+                ('kind', models.CharField(max_length=24)),
+                ('message', models.TextField()),
+                ('apply', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='reviews.apply')),
+                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='inventory.workspace')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='ChangeSet',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('ci', models.CharField(blank=True, max_length=20)),
+                ('repository', models.CharField(blank=True, max_length=300)),
+                ('pull_request', models.PositiveIntegerField(default=0)),
+                ('commit', models.CharField(blank=True, max_length=100)),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('ci', 'repository', 'pull_request', 'commit'), name='change_set_once')],
+            },
         ),
         migrations.CreateModel(
             name='PlanContent',
@@ -71,6 +132,26 @@ class Migration(migrations.Migration):
                 ('summary_json', models.TextField()),
                 ('outline_json', models.TextField()),
             ],
+        ),
+        migrations.AddField(
+            model_name='plan',
+            name='change_set',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='plans', to='reviews.changeset'),
+        ),
+        migrations.AddField(
+            model_name='plan',
+            name='precedents',
+            field=models.ManyToManyField(related_name='heirs', to='reviews.plan'),
+        ),
+        migrations.AddField(
+            model_name='plan',
+            name='resolved_by',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='reviews.plan'),
+        ),
+        migrations.AddField(
+            model_name='plan',
+            name='workspace',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='plans', to='inventory.workspace'),
         ),
         migrations.CreateModel(
             name='DriftEntry',
@@ -88,6 +169,40 @@ class Migration(migrations.Migration):
                 ('first_plan', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='reviews.plan')),
                 ('last_plan', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='reviews.plan')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Decision',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('approved', 'Approval'), ('rejected', 'Rejection'), ('overrode', 'Override'), ('commented', 'Comment')], max_length=10)),
+                ('by', models.CharField(max_length=1100)),
+                ('person', models.CharField(max_length=1110)),
+                ('comment', models.TextField(blank=True)),
+                ('acknowledged', models.JSONField(default=list)),
+                ('at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('withdrawn_at', models.DateTimeField(null=True)),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('plan', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='decisions', to='reviews.plan')),
+                ('spent_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='reviews.plan')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='apply',
+            name='plan',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='applies', to='reviews.plan'),
+        ),
+        migrations.CreateModel(
+            name='Policy',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('pattern', models.CharField(default='*', max_length=200, unique=True)),
+                ('approvals', models.PositiveSmallIntegerField(default=1)),
+                ('passes_below', models.CharField(default='info', max_length=10)),
+                ('group', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, to='auth.group')),
+            ],
+            options={
+                'verbose_name_plural': 'policies',
+            },
         ),
         migrations.CreateModel(
             name='Protection',
@@ -114,6 +229,20 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Receipt',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('file_mac', models.CharField(max_length=64)),
+                ('reason', models.TextField()),
+                ('actor', models.CharField(blank=True, max_length=200)),
+                ('run_url', models.CharField(blank=True, max_length=1000)),
+                ('sender', models.CharField(max_length=1100)),
+                ('at', models.DateTimeField()),
+                ('received_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='receipts', to='inventory.workspace')),
+            ],
+        ),
+        migrations.CreateModel(
             name='RuleSetting',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -134,6 +263,28 @@ class Migration(migrations.Migration):
                 ('json', models.TextField()),
                 ('plan', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='findings', to='reviews.plan')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Stray',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('address', models.TextField()),
+                ('body_json', models.TextField()),
+                ('apply', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='strays', to='reviews.apply')),
+                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='inventory.workspace')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Expected',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('commit', models.CharField(blank=True, max_length=100)),
+                ('change_set', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='expected', to='reviews.changeset')),
+                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='inventory.workspace')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('change_set', 'workspace'), name='expected_once')],
+            },
         ),
         migrations.CreateModel(
             name='PlannedChange',

@@ -57,6 +57,10 @@ class Plan(models.Model):
     base = models.ForeignKey(Version, models.CASCADE, null=True, related_name="+")
     # False if its prior state is no known version, and the head stands in.
     base_matches = models.BooleanField()
+    # What the base is found from, again whenever a version up to that head is read late.
+    arrived_on = models.ForeignKey(Version, models.CASCADE, null=True, related_name="+")
+    serial = models.BigIntegerField(null=True)
+    lineage = models.CharField(max_length=100, blank=True)
     purpose = models.CharField(max_length=12, choices=Purpose)
     status = models.CharField(max_length=12, choices=Status, db_index=True)
     risk = models.CharField(max_length=10)
