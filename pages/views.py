@@ -1,6 +1,9 @@
+from datetime import UTC, datetime
 from typing import Any
 
-from django.db.models import Count, Q, Sum
+from django.conf import settings
+from django.db.models import Count, Q, Sum, Value
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -10,10 +13,18 @@ from inventory.sources import nothing_found
 from jobs.models import Job
 from pages.activity import sparklines
 from pages.totals import stuck_locks, totals
+from pages.tour import tour
 from reviews.models import Inbox, Plan, Pulled
 from web.paging import paginate
 
 _MOST_SHOWN = 6
+_ORDERS = {
+    "name": "name",
+    "resources": "-resource_count",
+    "versions": "-version_count",
+    "changed": "-changed",
+}
+_NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def overview(request: HttpRequest) -> HttpResponse:
@@ -23,13 +34,18 @@ def overview(request: HttpRequest) -> HttpResponse:
     workspaces = visible.filter(
         deleted=show_deleted, name__icontains=request.GET.get("name", "").strip()
     )
-    page = paginate(request, workspaces.select_related("standing"), "name", "id")
+    sort = request.GET.get("sort", "name")
+    order = _ORDERS.get(sort, "name")
+    sortable = workspaces.annotate(changed=Coalesce("changed_at", Value(_NEVER)))
+    page = paginate(request, sortable.select_related("standing"), order, "id")
     lines = sparklines(page.items)
     plans = Plan.objects.visible(viewer).select_related("workspace").order_by("-pk")
     context = {
         "page": page,
         "rows": [(workspace, lines[workspace.pk]) for workspace in page.items],
         "show_deleted": show_deleted,
+        "sort": sort,
+        "tour": tour(viewer) if settings.DEMO else [],
         "totals": totals(viewer),
         "waiting": plans.filter(status=Plan.Status.PENDING)[:_MOST_SHOWN],
         "failed": plans.filter(status=Plan.Status.FAILED, resolved_by=None)[:_MOST_SHOWN],

@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404, render
 
 from accounts.viewer import viewer_of
 from inventory.contents import outputs_of, version_at
+from inventory.growth import growth
 from inventory.history.comparing import between
 from inventory.history.log import name_peers
 from inventory.history.marks import MEANINGS, marks_of
@@ -37,7 +38,9 @@ def version_list(request: HttpRequest, workspace_id: int) -> HttpResponse:
         for v in page.items
     ]
     return render(
-        request, "inventory/versions.html", {"workspace": workspace, "page": page, "rows": rows}
+        request,
+        "inventory/versions.html",
+        {"workspace": workspace, "page": page, "rows": rows, "growth": growth(workspace)},
     )
 
 

@@ -11,12 +11,19 @@ from pages.totals import totals
 
 register = template.Library()
 
+_KEYS = {"Overview": "o", "Reviews": "r", "Plans": "p", "Drift": "d", "History": "h"}
+
 
 class Link(NamedTuple):
     label: str
     url: str
     icon: str = ""
     number: int = 0
+
+    @property
+    def key(self) -> str:
+        """What follows `g` to go there."""
+        return _KEYS.get(self.label, "")
 
 
 def _link(label: str, name: str, icon: str, number: int = 0) -> Link:

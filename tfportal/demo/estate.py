@@ -29,7 +29,7 @@ _STORIES = {
     "replacement": (28, "p14"),
     "secrets": (21, ""),
     "partial-apply": (12, ""),
-    "drift": (6, "p5"),
+    "drift": (13, "p5"),
     "sandbox-tofu": (4, ""),
 }
 # Plans that came from one pull request, and plans that were applied with nobody's approval.
@@ -66,8 +66,10 @@ def build(folder: Path) -> None:
 def _dated(name: str, days: int, stop: str) -> Iterator[tuple[datetime, Values]]:
     """Plans and notes are spread over the story's days; what they wrote follows within minutes."""
     timeline = decode((RECORDINGS / name / "timeline.json").read_bytes())["events"]
-    last = [n for n, event in enumerate(timeline, 1) if event.get("id") == stop]
-    events = timeline[: last[0]] if last else timeline
+    last = next((n for n, event in enumerate(timeline, 1) if event.get("id") == stop), 0)
+    # Only that plan's workspace stops there.
+    stopped = timeline[last - 1]["key"] if last else ""
+    events = timeline[:last] + [event for event in timeline[last:] if event.get("key") != stopped]
     applied = {event["plan"] for event in events if event["kind"] == "apply"}
     turns = sum(event["kind"] in ("plan", "note") for event in events)
     when = timezone.now() - timedelta(days=days, hours=3)

@@ -34,13 +34,37 @@ document.addEventListener("formdata", (event) => {
   }
 });
 
+// The next or previous row's link takes the focus, so that Enter opens it.
+function moveFocus(step) {
+  const rows = [...document.querySelectorAll("main tbody tr, main .change > summary, main .rows > li")]
+    .map((row) => (row.matches("summary") ? row : row.querySelector("a")))
+    .filter((target) => target?.checkVisibility());
+  const next = rows.indexOf(document.activeElement) + step;
+  rows[Math.min(Math.max(next, 0), rows.length - 1)]?.focus();
+}
+
+const shortcuts = {
+  "/": () => document.getElementById("search")?.select(),
+  "?": () => document.getElementById("shortcuts")?.showModal(),
+  j: () => moveFocus(1),
+  k: () => moveFocus(-1),
+};
+let previousKey = "";
+
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === "/" && !event.target.matches("input, textarea, select")) {
+  if (event.target.matches("input, textarea, select")) return;
+  const destination = previousKey === "g" && document.querySelector(`[data-go="${CSS.escape(event.key)}"]`);
+  previousKey = event.key;
+  if (destination) {
+    destination.click();
+  } else if (Object.hasOwn(shortcuts, event.key)) {
     event.preventDefault();
-    document.getElementById("search")?.select();
+    shortcuts[event.key]();
   }
 });
+
+document.getElementById("show-shortcuts")?.addEventListener("click", shortcuts["?"]);
 
 for (const name of ["htmx:responseError", "htmx:sendError"]) {
   document.addEventListener(name, (event) => {
