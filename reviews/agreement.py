@@ -9,6 +9,8 @@ from tfcore.apply.report import Outcome, Progress, Report
 from tfcore.documents import Values
 from tfcore.history import Kind
 from tfcore.identity import Identity, is_generated
+from tfcore.knowledge import is_disposable
+from tfcore.knowledge.safeguards import KEPT_ON_DESTROY
 from tfcore.plan import Action, Change
 from tfcore.values import FINGERPRINT_START, UNKNOWN, equivalent, is_empty, leaves
 
@@ -74,7 +76,7 @@ class Candidate:
             if change and change.previous_address == event.address and not change.destroys:
                 return self._says(Kind.MOVED, event, "leave", note=f"It became `{change.address}`.")
             if change and _is_same(change, event.before.content.identity if event.before else None):
-                if change.forgets:
+                if change.forgets or (change.destroys and _is_kept(change)):
                     return self._says(Kind.FORGOTTEN, event, "leave")
                 if change.destroys:
                     is_half = change.action is Action.REPLACE
@@ -113,7 +115,7 @@ class Candidate:
             moves = change.previous_address == event.previous_address or (
                 change.imports and _is_same(change, event.after.content.identity)
             )
-            return self._says(Kind.MOVED, event, "move") if moves else None
+            return self._says(Kind.MOVED, event, "move") if moves else self._remade(change, event)
         if change.before and not _is_same(change, event.before.content.identity):
             return None
         support = _support(change, event)
@@ -129,6 +131,18 @@ class Candidate:
         ):
             return self._says(Kind.UPDATED, event, "update", support)
         return None
+
+    def _remade(self, change: Change, event: Event) -> Claim | None:
+        """Destroyed at one address and created at another, a name looks as if it had moved."""
+        old = self.changes.get((event.previous_address, ""))
+        if not (change.creates and old and old.destroys) or is_generated(event.object_id):
+            return None
+        kind = Kind.REPLACED if change.action is Action.REPLACE else Kind.CREATED
+        details: dict[str, str | bool] = {
+            "note": _why_replaced(change),
+            "ends_previous": old.action is Action.DELETE,
+        }
+        return self._says(kind, event, "come", _support(change, event), **details)
 
     def _shows_replacement(self, change: Change, event: Event) -> bool:
         """An id that is a name survives a replacement, which then looks like an update."""
@@ -157,6 +171,13 @@ def _is_same(change: Change, identity: Identity | None) -> bool:
     # A move may change the type, and is the same object still.
     return identity is not None and not change.identity._replace(type=identity.type).differs_from(
         identity
+    )
+
+
+def _is_kept(change: Change) -> bool:
+    """With `skip_destroy`, a destroy only drops the object from the state."""
+    return bool(KEPT_ON_DESTROY.switched_on(change.type, change.before)) and not is_disposable(
+        change.type
     )
 
 

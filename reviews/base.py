@@ -1,13 +1,14 @@
 """Which version a plan was made against. Clocks play no part."""
 
+from itertools import islice
 from typing import NamedTuple
 
 from inventory.bulk import chunks, tuples
 from inventory.models import Span, Version
-from tfcore.identity import is_generated
-from tfcore.plan import Change, Plan
+from tfcore.plan import Action, Change, Plan
 
 _LOOK_BACK = 20
+_SAMPLE = 50
 
 
 class Base(NamedTuple):
@@ -42,24 +43,30 @@ def find_base(
 
 
 def _best_fit(versions: list[Version], plan: Plan) -> Version | None:
-    """A provider upgrade reshapes the prior state, so compare only the objects that change."""
+    """A provider upgrade reshapes the prior state, so compare which objects it holds."""
     if not versions:
         return None
     changes = [change for change in plan.changes if change.mode == "managed" and not change.deposed]
-    spans = Span.objects.filter(
-        workspace=versions[0].workspace_id, upto__gte=versions[-1].seq, deposed=""
-    )
+    # A plan for a twin environment has the same addresses, and other objects at them.
+    untouched = islice((other for other in plan.unchanged if other.mode == "managed"), _SAMPLE)
+    changes += [
+        Change(
+            address=u.address,
+            type=u.type,
+            action=Action.NONE,
+            steps=[],
+            before=u.values,
+            stored_mac=0,
+        )
+        for u in untouched
+    ]
+    workspace_id = versions[0].workspace_id
+    spans = Span.objects.filter(workspace=workspace_id, upto__gte=versions[-1].seq, deposed="")
+    columns = ("address", "after", "upto", "object_id", "object_key", "value_mac")
     found = [
         row
         for addresses in chunks({change.previous_address or change.address for change in changes})
-        for row in tuples(
-            spans.filter(address__in=addresses),
-            "address",
-            "after",
-            "upto",
-            "object_id",
-            "value_mac",
-        )
+        for row in tuples(spans.filter(address__in=addresses), *columns)
     ]
     # The count of a version leaves out deposed objects.
     deposed = sum(bool(change.deposed) for change in plan.changes)
@@ -80,8 +87,9 @@ def _fit(change: Change, held: list[str | int] | None) -> int | None:
     """None if the change cannot start from this; 1 if even the values agree."""
     if held is None or change.stored_mac is None:
         return 0 if held is None and change.stored_mac is None else None
-    object_id, value_mac = held
+    object_id, object_key, value_mac = held
     identity = change.identity
-    if is_generated(str(object_id)) and is_generated(identity.id) and object_id != identity.id:
+    # An upgrade can respell an id or add an ARN, but does not do both.
+    if object_id and identity.id not in ("", object_id) and identity.key(0, "") != object_key:
         return None
     return int(value_mac == change.stored_mac)

@@ -68,12 +68,14 @@ def _explain_run(
     workspace: Workspace, base: int, following: int, plans: list[Plan], reports: dict[int, Report]
 ) -> dict[int, Explanation]:
     """One apply can write several versions, so a plan is asked about all up to the next base."""
-    candidates = [
-        Candidate(plan, reports.get(plan.pk)) for plan in plans if plan.status != Status.NO_CHANGES
-    ]
+    # A plan with no changes can still have found that something was deleted outside Terraform.
+    telling = [p for p in plans if p.status != Status.NO_CHANGES or p.content.outline.drifted]
+    candidates = [Candidate(plan, reports.get(plan.pk)) for plan in telling]
     if not candidates:
         return {}
-    events = Event.objects.filter(workspace=workspace, seq__gt=base, seq__lte=following)
+    events = Event.objects.filter(workspace=workspace, seq__gt=base, seq__lte=following).exclude(
+        seen=""
+    )
     explanations: dict[int, Explanation] = {}
     for _, group in groupby(
         events.select_related("before", "after").order_by("seq"), lambda event: event.seq

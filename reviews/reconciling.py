@@ -43,7 +43,8 @@ def _find_bases_again(workspace: Workspace, since: int) -> int:
     for plan in plans:
         parsed = msgspec.structs.replace(plan.content.outline, changes=plan.load_changes())
         base = find_base(plan.arrived_on, parsed, plan.serial, plan.lineage)
-        if base != (plan.base, plan.base_matches):
+        # What is stored of a plan is too little to overrule a mismatch found on the same version.
+        if base.version != plan.base or (plan.base_matches and not base.matches):
             was = plan.base_seq
             if base.matches and not plan.base_matches:
                 withdraw_findings(plan, "wrong-state")
@@ -85,7 +86,7 @@ def _set_statuses(workspace: Workspace, start: int, ran: set[int] | None) -> Non
     superseded = _superseded(workspace, plans)
     for plan in plans:
         before = plan.status
-        if plan.pk in reports:
+        if plan.pk in reports and reports[plan.pk].has_begun:
             status = _reported(reports[plan.pk])
         elif before == Status.APPLIED if ran is None else plan.pk in ran:
             status = Status.APPLIED

@@ -150,5 +150,7 @@ def _newly_set(
 
 
 def _public_actions(kind: str, values: Values | None) -> set[str]:
+    if every(values, "vpc_options"):
+        return set()  # A search domain in a VPC is guarded by its security groups.
     public = (found for found in statements(kind, values) if found.is_public)
     return {action for found in public for action in found.actions or ["*"]}

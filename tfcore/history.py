@@ -98,8 +98,16 @@ def observe(
     yield from (Observation(Kind.REMOVED, before, None) for before in gone.values())
 
 
+def _is_another(before: Held, after: Held) -> bool:
+    """IAM gives a second id, which a rename keeps and a reused name does not."""
+    old, new = (held.body.attributes.get("unique_id") for held in (before, after))
+    if old and new and before.identity.type == after.identity.type:
+        return bool(old != new)
+    return before.identity.differs_from(after.identity)
+
+
 def _is_same(before: Held, after: Held, same_lineage: bool) -> bool:
-    if before.identity.differs_from(after.identity):
+    if _is_another(before, after):
         return False
     return same_lineage or bool(before.identity.label) or before.value_mac == after.value_mac
 
@@ -125,7 +133,7 @@ def _origins(gone: list[Held], come: list[Held]) -> dict[Held, Held]:
             before for sign in _signs(after) for before in reversed(by_sign.get(sign, ()))
         )
         for before in candidates:
-            if before not in taken and not before.identity.differs_from(after.identity):
+            if before not in taken and not _is_another(before, after):
                 origins[after] = before
                 taken.add(before)
                 break

@@ -1,6 +1,7 @@
 """Which real object an instance stands for."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from blake3 import blake3
@@ -21,7 +22,17 @@ _FULL_NAME = re.compile(
 )
 # What providers put in `id` when there is none, as for every `random_password`.
 _PLACEHOLDERS = ("none", "-", "static")
+# Their `arn` is an argument that names something else, which others of the type can name too.
+_BORROW_THEIR_ARN = ("aws_cloudwatch_event_target", "aws_notifications_channel_association")
 _NAMED_BY_BUCKET = ("aws_s3_bucket", "google_storage_bucket")
+
+
+@cache
+def _one_name(resource_type: str) -> str:
+    """Providers keep a second name for some types, and objects move from one to the other."""
+    if resource_type.startswith("kubernetes_"):
+        return re.sub(r"_v\d+(?:beta\d+)?$", "", resource_type)
+    return re.sub(r"^aws_alb(?=_|$)", "aws_lb", resource_type)
 
 
 def is_logical(resource_type: str) -> bool:
@@ -52,7 +63,8 @@ class Identity(NamedTuple):
         values = values or {}
         own_id, arn = _text(values.get("id")), _text(values.get("arn"))
         own_id = "" if own_id in _PLACEHOLDERS else own_id
-        return cls(resource_type, own_id, arn if arn.startswith("arn:") else "")
+        is_own = arn.startswith("arn:") and resource_type not in _BORROW_THEIR_ARN
+        return cls(_one_name(resource_type), own_id, arn if is_own else "")
 
     @property
     def label(self) -> str:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tfcore.documents import Json, Values, embedded_json
+from tfcore.documents import Json, Values, embedded_json, encode
 from tfcore.knowledge import access
-from tfcore.knowledge.attributes import every
+from tfcore.knowledge.attributes import every, first
 
 # Anyone can meet a condition on these.
 _WEAK_KEYS = re.compile(
@@ -48,14 +48,60 @@ def statements(resource_type: str, values: Values | None) -> Iterator[Statement]
     for path in access.POLICIES.within(resource_type, values):
         for text in every(values, path):
             document = embedded_json(text) if isinstance(text, str) else None
-            for found in every(document, "Statement"):
-                if isinstance(found, dict) and found.get("Effect", "Allow") == "Allow":
-                    yield _statement(found)
+            listed = [found for found in every(document, "Statement") if isinstance(found, dict)]
+            fence = _fence(listed)
+            for found in listed:
+                if found.get("Effect", "Allow") == "Allow":
+                    allowed = _statement(found)
+                    yield (
+                        allowed._replace(conditions=fence)
+                        if allowed.is_public and fence
+                        else allowed
+                    )
     for path in access.PRINCIPALS.within(resource_type, values):
         # A value that is not known yet will narrow it all the same.
         narrowing = access.NARROWING.within(resource_type, values)
         conditions = {name: [""] for name in narrowing if any(every(values, name))}
         yield Statement([], [], _strings(every(values, path)), conditions)
+
+
+def _fence(listed: list[Values]) -> dict[str, list[str]]:
+    """The conditions without which a Deny turns everyone away, such as one VPC endpoint."""
+    return {
+        key.lower(): _strings(values)
+        for found in listed
+        if found.get("Effect") == "Deny"
+        and "*" in _strings(found.get("Principal"))
+        and any(
+            action.endswith("*") or action == "execute-api:Invoke"
+            for action in _strings(found.get("Action"))
+        )
+        and isinstance(found.get("Condition"), dict)
+        for operator, test in found["Condition"].items()
+        if isinstance(test, dict) and "Not" in operator
+        for key, values in test.items()
+    }
+
+
+def document_of(source: Values) -> str:
+    """What an `aws_iam_policy_document` will render, as far as its arguments are known."""
+
+    def rendered(block: Values) -> Values:
+        tests: dict[str, Values] = {}
+        for test in every(block, "condition"):
+            tests.setdefault(str(first(test, "test")), {})[str(first(test, "variable"))] = every(
+                test, "values"
+            )
+        return {
+            "Effect": block.get("effect") or "Allow",
+            "Action": every(block, "actions"),
+            "Resource": every(block, "resources"),
+            "Principal": every(block, "principals.identifiers"),
+            "Condition": tests,
+        }
+
+    blocks = [block for block in every(source, "statement") if isinstance(block, dict)]
+    return encode({"Statement": [rendered(block) for block in blocks]}).decode()
 
 
 def _statement(found: Values) -> Statement:

@@ -79,7 +79,7 @@ def _event(event: Event) -> EventOut:
         object_id=event.object_id or None,
         deposed=event.deposed or None,
         kind=event.kind,
-        previous_address=event.previous_address or None,
+        previous_address=event.moved_from or None,
         attributes=event.attributes.split(),
         note=event.note,
         evidence=event.evidence,

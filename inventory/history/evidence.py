@@ -21,6 +21,8 @@ class Explanation(NamedTuple):
     abandons: bool = False
     # For a move that the states could not show, as from one resource type to another.
     previous_address: str = ""
+    # For what the states showed as a move: the object at the old address was destroyed.
+    ends_previous: bool = False
 
 
 _FIELDS = ("claimed", "kind", "evidence", "cause_id", "note", "abandons", "previous_address")
@@ -39,15 +41,40 @@ def record(
         causes, update_conflicts=True, update_fields=fields, unique_fields=["id"]
     )
     events = Event.objects.filter(workspace=workspace, seq__gt=after)
-    changed = []
+    events.filter(seen="").delete()
+    changed, implied = [], []
     for event in events if explanations else events.filter(~Q(claimed="")):
         before = [getattr(event, field) for field in _FIELDS]
         _apply(event, explanations.get(event.pk))
         if before != [getattr(event, field) for field in _FIELDS]:
             changed.append(event)
+        if event.pk in explanations and explanations[event.pk].ends_previous:
+            implied.append(_end_of_previous(event))
     update(changed, _FIELDS)
+    Event.objects.bulk_create(implied)
     if workspace.plans_since != plans_since:
         workspace.store(plans_since=plans_since)
+
+
+def _end_of_previous(event: Event) -> Event:
+    """The one kind of event that only a plan shows, and so has nothing in `seen`."""
+    shared = (
+        "workspace_id",
+        "seq",
+        "at",
+        "type",
+        "object_id",
+        "object_key",
+        "before_id",
+        "evidence",
+        "cause_id",
+    )
+    return Event(
+        address=event.previous_address,
+        claimed=Kind.DESTROYED,
+        kind=Kind.DESTROYED,
+        **{name: getattr(event, name) for name in shared},
+    )
 
 
 def _apply(event: Event, why: Explanation | None) -> None:

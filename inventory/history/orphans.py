@@ -167,11 +167,19 @@ def _is_referred_to(*, from_elsewhere: bool = False) -> Q:
 
 
 def _drop_adopted(workspace: Workspace, found: dict[int, Orphan]) -> None:
-    """An object that comes back under a newer provider can have gained an ARN, and a new key."""
-    current = Span.objects.current().filter(workspace=workspace, managed=True)
-    for keys in chunks(list(found)):
-        ids = {found[key].object_id for key in keys} - {""}
-        held = set(tuples(current.filter(object_id__in=ids), "type", "object_id")) if ids else set()
+    """Objects with no ARN that are held under another key.
+
+    Here, one may have gained an ARN with a newer provider. In a workspace that took over other
+    objects of this one, the same id is the same object, such as the policy of a role that moved.
+    """
+    peers = Event.objects.filter(workspace=workspace, peer__isnull=False, seen=Kind.REMOVED)
+    places = [workspace.pk, *(pk for (pk,) in tuples(peers.distinct(), "peer_id"))]
+    current = Span.objects.current().filter(workspace__in=places, managed=True)
+    for keys in chunks(list(found), 400):
+        types, ids = (
+            {getattr(found[key], name) for key in keys} - {""} for name in ("type", "object_id")
+        )
+        held = set(tuples(current.filter(type__in=types, object_id__in=ids), "type", "object_id"))
         for key in keys:
             orphan = found[key]
             if (orphan.type, orphan.object_id) in held and not orphan.body.content.identity.arn:

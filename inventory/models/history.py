@@ -110,6 +110,11 @@ class Event(models.Model):
         return f"{self.address} {self.kind}"
 
     @property
+    def moved_from(self) -> str:
+        """Empty where a plan says that what looked like a move was none."""
+        return self.previous_address if self.kind == Kind.MOVED else ""
+
+    @property
     def shown_seq(self) -> int:
         """A version in which the object can be looked at."""
         return self.seq if self.after_id else self.seq - 1

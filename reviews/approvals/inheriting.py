@@ -47,7 +47,7 @@ def _is_same_code(plan: Plan, twin: Plan) -> bool:
         return True
     if plan.config_mac and twin.config_mac:
         return plan.config_mac == twin.config_mac
-    return plan.commit == twin.commit
+    return plan.file_mac == twin.file_mac or plan.commit == twin.commit != ""
 
 
 def _findings(plan: Plan) -> set[tuple[str, str, str]]:

@@ -66,6 +66,24 @@ def deposed(address, **attributes):
             id="swapped",
         ),
         pytest.param(
+            [resource("aws_alb.a", id=VPC)],
+            [resource("aws_lb.a", id=VPC)],
+            [("moved", "aws_lb.a", "aws_alb.a")],
+            id="alias",
+        ),
+        pytest.param(
+            [resource("a.b", id="x", name="x", unique_id="1")],
+            [resource("a.b", id="y", name="y", unique_id="1")],
+            [("updated", "a.b", None)],
+            id="renamed-in-place",
+        ),
+        pytest.param(
+            [resource("a.b", id="x", unique_id="1")],
+            [resource("a.b", id="x", unique_id="2")],
+            [("replaced", "a.b", None)],
+            id="name-reused",
+        ),
+        pytest.param(
             [resource("random_password.a", id="none", result="x")],
             [resource("random_password.b", id="none", result="y")],
             [("added", "random_password.b", None), ("removed", "random_password.a", None)],

@@ -124,3 +124,29 @@ def test_fellow_orphans_are_deleted_users_first(bucket, api):
     assert all(
         f'id = "{orphan["object_id"]}"' in orphan["import_block"] for orphan in api.items("orphans")
     )
+
+
+def test_what_has_no_arn_moves_along_with_its_role(write, api):
+    role, inline = {"id": "w", "arn": "arn:aws:iam::123456789012:role/w"}, {"id": "w:read"}
+    both = resource("aws_iam_role.a", **role), resource("aws_iam_role_policy.a", **inline)
+    write(*both)
+    api.submit(
+        plan(
+            change("aws_iam_role.a", "no-op", role),
+            change("aws_iam_role_policy.a", "no-op", inline),
+        ),
+        "prod/app",
+    )
+    write()
+    assert len(statuses(api)) == 2
+    write(*both, key=OTHER)
+    assert statuses(api) == []
+
+
+def test_targets_of_one_function_are_separate_objects(write, api):
+    for key in (OTHER, "b.tfstate"):
+        write(
+            resource("aws_cloudwatch_event_target.a", id=key, arn="arn:aws:lambda:r:1:function:f"),
+            key=key,
+        )
+    assert api.items("duplicates") == []

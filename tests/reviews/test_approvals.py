@@ -11,7 +11,7 @@ from reviews import jobs
 from reviews.models import Plan, Policy
 from reviews.signals import plan_changed
 from tests.drivers import Api, signed_in
-from tests.reviews.loop import Loop
+from tests.reviews.loop import Loop, log
 
 PR = {"ci": "github", "repository": "acme/infra", "pull_request": 7}
 
@@ -170,3 +170,29 @@ def test_the_signal_follows_each_commit(loop, django_capture_on_commit_callbacks
 def test_a_change_set_shows_the_findings_that_its_approver_signs_for(loop, admin):
     plan = loop.get(loop.submit(loop.plan(), commit="a", serial=99, lineage="another"))
     assert "no version of this workspace" in admin.get(f"/reviews/{plan['change_set']}/").text
+
+
+def test_unknown_values_do_not_pass_for_other_variables_or_unidentified_code(loop):
+    def file(action):
+        hidden = json.loads(loop.plan(after_unknown={"policy": True}))
+        return json.dumps(hidden | {"variables": {"action": {"value": action}}}).encode()
+
+    loop.approved(file("s3:GetObject"), commit="a")
+    assert loop.gate(file("*"), commit="a", dry_run=True) == "pending"
+    assert loop.gate(file("s3:GetObject"), commit="a", dry_run=True) == "open"
+    loop.approved(file("s3:PutObject"))
+    assert loop.gate(file("s3:PutObject")) == "pending"
+
+
+def test_a_plan_for_a_twin_environment_does_not_pass(loop):
+    twin = loop.plan().replace(b'"id": "q"', b'"id": "the-twins-queue"')
+    loop.approved(twin)
+    assert loop.gate(twin) == "stale"
+
+
+def test_a_run_that_could_not_take_the_lock_can_be_tried_again(loop):
+    file = loop.plan()
+    plan = loop.approved(file)
+    assert loop.gate(file) == "open"
+    loop.report(plan, log(errors=[{"summary": "Error acquiring the state lock"}]), exit_code=1)
+    assert loop.gate(file) == "open"

@@ -123,9 +123,9 @@ def test_a_replacement_that_forgets_leaves_an_orphan(story, api):
 
 
 def test_a_move_to_another_type_takes_a_plan_to_see(story, api):
-    moving = plan(change("aws_lb.a", "no-op", VPC, entry={"previous_address": "aws_alb.a"}))
+    moving = plan(change("acme_new.a", "no-op", VPC, entry={"previous_address": "acme_old.a"}))
     assert (
-        story([resource("aws_alb.a", **VPC)], moving, [resource("aws_lb.a", **VPC)])
+        story([resource("acme_old.a", **VPC)], moving, [resource("acme_new.a", **VPC)])
         == [("moved", "planned")] * 2
     )
     assert api.items("orphans") == []
@@ -148,3 +148,37 @@ def test_a_plan_of_outputs_alone_is_seen_to_be_applied(bucket, api):
     bucket.put(state(serial=2, outputs={"a": {"value": 1}}))
     bucket.sync()
     assert api.get(f"plans/{found['id']}").json()["status"] == "applied"
+
+
+def test_a_name_destroyed_here_and_created_there_did_not_move(story, api):
+    bucket = {"id": "logs", "arn": "arn:aws:s3:::logs"}
+    renaming = plan(
+        change("aws_s3_bucket.a", "delete", bucket), change("aws_s3_bucket.b", "create", None, {})
+    )
+    story(
+        [resource("aws_s3_bucket.a", **bucket)],
+        renaming,
+        [resource("aws_s3_bucket.b", **bucket)],
+        plan(change("aws_s3_bucket.b", "no-op", bucket)),
+    )
+    assert api.events("prod/app")[1:] == [
+        ("destroyed", "aws_s3_bucket.a"),
+        ("created", "aws_s3_bucket.b"),
+    ]
+
+
+def test_skip_destroy_forgets(story, api):
+    group = {"id": "a", "skip_destroy": True}
+    found = story(
+        [resource("aws_cloudwatch_log_group.a", **group)],
+        plan(change("aws_cloudwatch_log_group.a", "delete", group)),
+        [],
+    )
+    assert (found, len(api.items("orphans"))) == ([("forgotten", "planned")], 1)
+
+
+def test_what_a_plan_found_deleted_is_no_orphan(story, api):
+    assert story([vpc()], plan(drift=[change("aws_vpc.a", "delete", VPC)]), []) == [
+        ("destroyed", "planned")
+    ]
+    assert api.items("orphans") == []

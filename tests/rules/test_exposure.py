@@ -1,6 +1,7 @@
 import pytest
 
-from tests.rules.cases import policy
+from tests.builders import change
+from tests.rules.cases import findings, policy, update
 from tfcore.exposure import newly_exposed
 from tfcore.values import UNKNOWN
 
@@ -60,3 +61,62 @@ def test_what_is_newly_exposed(kind, before, after, what):
 @pytest.mark.parametrize("after", [group(-1, -1, "icmp"), group(8080, 8080)])
 def test_what_is_often_meant_is_not_serious(after):
     assert [found.is_serious for found in newly_exposed(SG, None, after)] == [False]
+
+
+def test_a_deny_that_fences_a_policy_in_keeps_it_private_until_it_is_dropped():
+    allow = {"Principal": "*", "Action": "s3:GetObject"}
+    deny = {
+        "Effect": "Deny",
+        "Principal": "*",
+        "Action": "s3:*",
+        "Condition": {"StringNotEquals": {"aws:SourceVpce": "vpce-1"}},
+    }
+    fenced, bare = {"policy": policy(allow, deny)}, {"policy": policy(allow)}
+    assert newly_exposed("aws_s3_bucket_policy", None, fenced) == []
+    assert [found.kind for found in newly_exposed("aws_s3_bucket_policy", fenced, bare)] == [
+        "public"
+    ]
+
+
+def test_a_search_domain_in_a_vpc_is_not_public():
+    values = {"access_policies": policy({"Principal": "*", "Action": "es:*"})}
+    assert newly_exposed("aws_opensearch_domain", None, values)
+    assert not newly_exposed(
+        "aws_opensearch_domain", None, values | {"vpc_options": [{"subnet_ids": ["a"]}]}
+    )
+
+
+@pytest.mark.parametrize(
+    ("address", "before", "after"),
+    [
+        ("aws_ssm_parameter.a", {"type": "SecureString"}, {"type": "String"}),
+        ("aws_lb_listener.a", {"protocol": "HTTPS"}, {"protocol": "HTTP"}),
+        (
+            "aws_iam_role.a",
+            {"permissions_boundary": "arn:aws:iam::1:policy/b"},
+            {"permissions_boundary": None},
+        ),
+        (
+            "aws_s3_bucket_replication_configuration.a",
+            {"rule": [{"status": "Enabled"}]},
+            {"rule": [{"status": "Disabled"}]},
+        ),
+    ],
+)
+def test_a_safeguard_is_flagged_when_it_goes_and_not_when_it_comes(address, before, after):
+    assert [found.address for found in findings(update(address, before, **after))] == [address]
+    assert findings(update(address, after, **before)) == []
+
+
+def test_a_policy_document_that_is_read_at_apply_is_judged_by_its_statements():
+    document = change(
+        "data.aws_iam_policy_document.a",
+        "read",
+        None,
+        {"statement": [{"actions": ["*"], "resources": ["*"]}]},
+    )
+    old = {"policy": policy({"Action": "s3:GetObject", "Resource": "arn:aws:s3:::a/*"})}
+    widened = change("aws_iam_policy.b", "update", old, {}, after_unknown={"policy": True})
+    assert [(found.address, found.severity) for found in findings(document, widened)] == [
+        ("aws_iam_policy.b", "high")
+    ]

@@ -62,13 +62,16 @@ class Report(msgspec.Struct):
         return any(failure.kind is FailureKind.STATE_NOT_SAVED for failure in self.failures)
 
     def progress(self) -> dict[str, Progress]:
-        return {address: _overall(set(steps.values())) for address, steps in self.steps.items()}
+        return {address: _overall(steps) for address, steps in self.steps.items()}
 
 
-def _overall(states: set[Progress]) -> Progress:
+def _overall(steps: dict[str, Progress]) -> Progress:
+    states = set(steps.values())
     if len(states) == 1:
         return next(iter(states))
-    # Half a replacement is neither done nor untouched.
+    if steps == {"create": Progress.DONE, "delete": Progress.NOT_STARTED}:
+        return Progress.DONE  # The new object is there; the old one waits as deposed.
+    # Destroyed and not made again is the half that needs a person.
     return Progress.IN_FLIGHT if Progress.IN_FLIGHT in states else Progress.FAILED
 
 

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from tfcore.documents import Json, Values
 from tfcore.values import FINGERPRINT_START, UNKNOWN
 
-_OFF = frozenset("false disabled suspended inactive none off unencrypted plaintext 0".split())
+# `string` is what a parameter is when it is not a `SecureString`.
+_OFF = frozenset(
+    "false disabled suspended inactive none off unencrypted plaintext http string 0".split()
+)
 
 
 def every(value: Json, path: str) -> list[Json]:

@@ -21,7 +21,8 @@ VERSIONING = Paths(
 OTHER_PROTECTION = Paths(
     """purge_protection_enabled object_lock_enabled enable_key_rotation multi_az
     aws_kms_key:is_enabled aws_cloudtrail:enable_logging aws_cloudtrail:enable_log_file_validation
-    aws_guardduty_detector:enable"""
+    aws_guardduty_detector:enable permissions_boundary aws_dynamodb_table:replica
+    aws_s3_bucket_replication_configuration:rule.status"""
 )
 # While one is off, a destroy fails unless the object is empty.
 FORCE = Paths(
@@ -61,7 +62,8 @@ ENCRYPTION = Paths(
     aws_kinesis_stream:encryption_type aws_ebs_encryption_by_default:enabled
     aws_sns_topic:kms_master_key_id aws_sqs_queue:kms_master_key_id
     domain_endpoint_options.enforce_https https_traffic_only_enabled https_only
-    infrastructure_encryption_enabled encryption_at_host_enabled tls_enabled"""
+    infrastructure_encryption_enabled encryption_at_host_enabled tls_enabled
+    aws_ssm_parameter:type aws_lb_listener:protocol"""
 )
 # These are encrypted by a switch or by a key, and can trade one for the other.
 EITHER_ENCRYPTION = frozenset(("aws_sqs_queue",))

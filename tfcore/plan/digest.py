@@ -5,18 +5,18 @@ from tfcore.documents import Json, decode, encode
 from tfcore.identity import Identity
 from tfcore.keys import HashKey
 from tfcore.plan.layout import ConfigResource, Entry, File
-from tfcore.plan.secrets import planned_value
+from tfcore.plan.secrets import marks_in, planned_value
 from tfcore.values import UNKNOWN, pruned
 
 
 def plan_digest(key: HashKey, file: File, entries: list[Entry]) -> str:
     """Unchanged attributes, drift and the time are left out: they differ between equal plans."""
     blocks = dict(file.config_module.blocks()) if entries else {}
+    ordered = sorted(entries, key=lambda entry: entry.place)
+    coded = [(entry, blocks.get(without_keys(entry.address))) for entry in ordered]
     effects = {
-        "changes": [
-            _effect(entry, blocks.get(without_keys(entry.address)))
-            for entry in sorted(entries, key=lambda entry: entry.place)
-        ],
+        "changes": [_effect(*pair) for pair in coded],
+        "variables": file.variables if any(_hides_variables(*pair) for pair in coded) else None,
         "outputs": {
             name: [delta.actions, planned_value(delta)]
             for name, delta in (file.output_changes or {}).items()
@@ -26,6 +26,17 @@ def plan_digest(key: HashKey, file: File, entries: list[Entry]) -> str:
         "errored": file.errored,
     }
     return key.derive("plan digest").hex(encode(effects))
+
+
+def _hides_variables(entry: Entry, block: ConfigResource | None) -> bool:
+    """Whether a variable can decide what happens and still show in no planned value."""
+    unknown = marks_in([entry.change.after_unknown])
+    if block is None or unknown is True:
+        return bool(unknown)
+    # The JSON leaves `dynamic` blocks out, so only a top-level value is surely the provider's.
+    written = decode(block.expressions) or {}
+    is_open = any(name in written or below is not True for name, below in (unknown or {}).items())
+    return is_open or bool(decode(block.provisioners))
 
 
 def _effect(entry: Entry, block: ConfigResource | None) -> Json:

@@ -8,6 +8,7 @@ from tfcore.knowledge import is_disposable, is_part
 from tfcore.knowledge.attributes import every
 from tfcore.knowledge.limits import UNIQUE_NAMES, name_of
 from tfcore.plan import Action, Change
+from tfcore.remote_state import REMOTE_STATE
 from tfcore.rules.case import Case, Rule
 from tfcore.rules.estate import Known, Standing
 from tfcore.rules.findings import Finding, finding, high_if
@@ -15,7 +16,6 @@ from tfcore.rules.wording import evidence_of, surest_first, who
 from tfcore.terms import normalise, terms_of
 from tfcore.values import leaves
 
-_REMOTE_STATE = "terraform_remote_state"
 # A shorter output, such as `prod`, turns up everywhere by chance.
 _TELLING_LENGTH = 8
 
@@ -26,7 +26,7 @@ def _mentions(case: Case, texts: Collection[str]) -> dict[str, list[tuple[Known,
     found = defaultdict(list)
     for known in case.mentioning(texts):
         is_in_plan = known.is_local and not known.standing.has_left
-        if not is_in_plan and known.type != _REMOTE_STATE and not is_logical(known.type):
+        if not is_in_plan and known.type != REMOTE_STATE and not is_logical(known.type):
             for term, is_own in terms_of(known.values).items():
                 if term in wanted:
                     found[term].append((known, is_own))
@@ -35,7 +35,9 @@ def _mentions(case: Case, texts: Collection[str]) -> dict[str, list[tuple[Known,
 
 def _users(case: Case, *, have_left: bool) -> Iterator[tuple[Change, list[Known], bool]]:
     """Destroyed objects with those that refer to them, and whether the reference surely breaks."""
-    doomed = [c for c in case.destroyed if not is_disposable(c.type) and not is_part(c.type)]
+    # New revisions of disposable things are routine; their end is not.
+    lasting = (c for c in case.destroyed if not (is_disposable(c.type) and c.creates))
+    doomed = [change for change in lasting if not is_part(change.type)]
     texts = {text for c in doomed for text in (*c.identity.handles, c.identity.id) if text}
     mentions = _mentions(case, texts)
     for change in doomed:

@@ -6,17 +6,19 @@ from itertools import islice
 
 import msgspec
 
-from tfcore.addresses import without_keys
+from tfcore.addresses import module_of, without_keys
 from tfcore.documents import Values
 from tfcore.identity import account_and_region, is_logical
 from tfcore.knowledge.attributes import text_at
 from tfcore.knowledge.limits import name_of
 from tfcore.knowledge.safeguards import KEPT_ON_DESTROY
 from tfcore.plan import Action, Change, Plan
+from tfcore.policies import document_of
 from tfcore.rules.estate import Estate, Known, Place
 from tfcore.rules.findings import Finding, Severity
 from tfcore.rules.renames import find_renames
 from tfcore.rules.shifts import Shift, find_shifts
+from tfcore.values import UNKNOWN
 
 # Unchanged objects are masked on demand, and a few are enough to tell where a workspace lives.
 _PLACE_SAMPLE = 200
@@ -76,7 +78,34 @@ class Case:
         """What gets new values, with the values that it really had, at whichever address."""
         for change in self.changes:
             if change.after and change.action is not Action.NONE:
-                yield change, self.origins.get(change.address, change).before
+                yield self._with_policy(change), self.origins.get(change.address, change).before
+
+    @cached_property
+    def _late_documents(self) -> dict[str, list[Change]]:
+        found: dict[str, list[Change]] = {}
+        for change in self.plan.changes:
+            if change.type == "aws_iam_policy_document" and change.after:
+                found.setdefault(module_of(change.address), []).append(change)
+        return found
+
+    def _with_policy(self, change: Change) -> Change:
+        """A document that names a new resource is read at apply, but its statements are known.
+
+        It is taken to be a policy's own if it has the same name, or is its module's only one.
+        """
+        after = change.after or {}
+        documents = (
+            self._late_documents.get(module_of(change.address), [])
+            if after.get("policy") == UNKNOWN
+            else []
+        )
+        name = change.parsed_address.name if documents else ""
+        fitting = [found for found in documents if found.parsed_address.name == name] or documents
+        if len(fitting) != 1:
+            return change
+        return msgspec.structs.replace(
+            change, after=after | {"policy": document_of(fitting[0].after or {})}
+        )
 
     @cached_property
     def places(self) -> set[Place]:

@@ -55,6 +55,12 @@ def deletion_protected(case: Case) -> Iterator[Finding]:
         )
 
 
+def _may_share(change: Change) -> bool:
+    """Certificates for one domain share their validation record, and its code says so."""
+    values = change.after or {}
+    return bool(values.get("allow_overwrite")) and str(values.get("name")).startswith("_")
+
+
 def name_taken(case: Case) -> Iterator[Finding]:
     """A new object has a name that must be unique, and that the estate already holds."""
     touched = {change.previous_address or change.address for change in case.changes}
@@ -63,7 +69,7 @@ def name_taken(case: Case) -> Iterator[Finding]:
         if old.before and (old.forgets or old.creates_first):
             staying[old.type, name_of(old.type, old.before)].append(old)
     for change in case.created:
-        if change.type not in UNIQUE_NAMES:
+        if change.type not in UNIQUE_NAMES or _may_share(change):
             continue
         address, name = change.address, name_of(change.type, change.after)
         scope = UNIQUE_NAMES[change.type].scope.value

@@ -32,14 +32,16 @@ def forgotten(case: Case) -> Iterator[Finding]:
     """An object leaves the state, and no plan or state imports it."""
     imported = [change for change in case.changes if change.imports]
     # An import can give an object another type, as from `aws_alb` to `aws_lb`.
-    moved = {key for c in imported for key in ((c.type, c.identity.id), ("", c.identity.arn))}
+    moved = {
+        key for c in imported for key in ((c.identity.type, c.identity.id), ("", c.identity.arn))
+    }
     dropped = [change for change in case.changes if change.forgets]
     dropped += [change for change in case.skipped if not is_disposable(change.type)]
     dropped = [
         change
         for change in dropped
         if not is_logical(change.type)
-        and not (change.identity.id and (change.type, change.identity.id) in moved)
+        and not (change.identity.id and (change.identity.type, change.identity.id) in moved)
         and not (change.identity.arn and ("", change.identity.arn) in moved)
     ]
     if not dropped:
