@@ -71,12 +71,31 @@ def unordered(block: Block) -> Iterator[str]:
             yield name
 
 
+def computed_within(block: Block, depth: int = NAMES_DEPTH) -> Iterator[str]:
+    for name, _, inner, _ in children(block):
+        if inner and depth > 1:
+            below = [*only_computed(inner), *computed_within(inner, depth - 1)]
+            yield from (f"{name}.{path}" for path in below)
+
+
+def only_computed(block: Block) -> list[str]:
+    attributes = block.get("attributes", {}).items()
+    return [name for name, a in attributes if a.get("computed") and not a.get("optional")]
+
+
 def describe(block: Block) -> Block:
     attributes = block.get("attributes", {})
     computed = [name for name, a in attributes.items() if a.get("computed") and name != "id"]
     entry = {
         "sensitive": sensitive(block),
-        "computed": [name for name in computed if not attributes[name].get("optional")],
+        "computed": [name for name in only_computed(block) if name != "id"],
+        "computed_within": [
+            path
+            for path in computed_within(block)
+            if path.split(".")[0] not in only_computed(block)
+        ],
+        "defaulted": [name for name in computed if attributes[name].get("optional")],
+        "assigned": [name for name, a in attributes.items() if "nested_type" in a],
         "unordered": sorted(unordered(block)),
     }
     return {field: value for field, value in entry.items() if value}

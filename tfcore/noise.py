@@ -1,40 +1,93 @@
 """Differences in an attribute that nobody caused."""
 
+import re
+
 from tfcore.documents import Json, Values
-from tfcore.schemas import schema_of
+from tfcore.schemas import Schema, schema_of
 from tfcore.values import equivalent
 
+RESPELLED = "It is the same value, spelled another way."
+
 # The provider computes these too, but they change only when somebody acts.
-_TELLING = {
-    ("aws_instance", "instance_state"),
-    ("aws_spot_instance_request", "instance_state"),
-    ("google_compute_instance", "current_status"),
-}
+_TELLING = {("aws_lambda_function", "code_sha256"), ("aws_lambda_layer_version", "code_sha256")}
+# Nothing stops, or starts again, by itself.
+_HALTED = frozenset(
+    "stopped stopping terminated suspended deallocated paused disabled pendingdeletion".split()
+)
+_STATUS = re.compile(r"(?:\w+_)?(?:state|status)")
+# Bookkeeping, by its name: for schemas that let the code set it, and providers with no table.
+_BOOKKEEPING = re.compile(
+    r"etag|generation|resource_version|(?:\w+_)?fingerprint|last_\w+"
+    r"|(?:\w+_)?(?:updated?|modified)_(?:at|on|time|date|timestamp)"
+)
+# What the provider sets there repeats the attribute that the code sets.
+_REPEATS = {"tags_all": "tags", "effective_labels": "labels", "terraform_labels": "labels"}
 
 
 def noise_in(resource_type: str, name: str, before: Values, after: Values) -> str:
     """Why the change to attribute `name` means nothing; "" if it may mean something."""
     schema = schema_of(resource_type)
     old, new = before.get(name), after.get(name)
+    ordered = name not in schema.unordered
     if equivalent(old, new):
-        return "It is the same value, spelled another way."
-    if name in schema.unordered and equivalent(old, new, ordered=False):
+        return RESPELLED
+    if equivalent(old, new, ordered=ordered):
         return "Only the order differs, and it is a set."
     if _fills_in_defaults(old, new):
         return "An unset value was read back as its default."
-    if name in schema.computed and (resource_type, name) not in _TELLING:
+    if (source := _REPEATS.get(name)) and _repeats(name, source, before, after):
+        return f"It repeats `{source}`."
+    if starts_or_stops(name, old, new) or (old and (resource_type, name) in _TELLING):
+        return ""
+    old, new = (settable(schema, name, side) for side in (old, new))
+    if equivalent(old, new, ordered=ordered) or _fills_in_defaults(old, new):
         return "The provider computes it."
-    if name == "tags_all" and not equivalent(before.get("tags"), after.get("tags")):
-        return "It repeats `tags`."
     return ""
 
 
+def noise_if_unset(resource_type: str, name: str, before: Values) -> str:
+    """The same, for an attribute that the code does not set and the plan leaves alone."""
+    if _BOOKKEEPING.fullmatch(name):
+        return "The service keeps it up by itself."
+    if before.get(name) is None and name in schema_of(resource_type).defaulted - _REPEATS.keys():
+        return "The provider filled in a value that the state lacked."
+    return ""
+
+
+def settable(schema: Schema, path: str, value: Json) -> Json:
+    """`value` without the parts that only the provider can set."""
+    if path in schema.computed or path in schema.computed_within:
+        return None
+    if isinstance(value, list):
+        return [settable(schema, path, item) for item in value]
+    if isinstance(value, dict):
+        return {key: settable(schema, f"{path}.{key}", child) for key, child in value.items()}
+    return value
+
+
+def differing_keys(old: Json, new: Json) -> list[str]:
+    """Of two maps; none if either is anything else."""
+    old, new = old or {}, new or {}
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return []
+    return sorted(key for key in old.keys() | new.keys() if old.get(key) != new.get(key))
+
+
+def _repeats(name: str, source: str, before: Values, after: Values) -> bool:
+    own, theirs = (differing_keys(before.get(n), after.get(n)) for n in (name, source))
+    return bool(own) and set(own) <= set(theirs)
+
+
+def starts_or_stops(name: str, old: Json, new: Json) -> bool:
+    return bool(old and _STATUS.fullmatch(name) and _HALTED & {str(old).lower(), str(new).lower()})
+
+
 def _fills_in_defaults(old: Json, new: Json) -> bool:
-    """Whether the two differ only where one is null and the other false or zero."""
+    """Whether the two differ only where one is unset and the other false or zero."""
     if isinstance(old, dict) and isinstance(new, dict):
         return old.keys() == new.keys() and all(
             _fills_in_defaults(old[key], new[key]) for key in old
         )
     if isinstance(old, list) and isinstance(new, list):
         return len(old) == len(new) and all(map(_fills_in_defaults, old, new))
-    return bool(old == new) or (None in (old, new) and not old and not new)
+    return equivalent(old, new) or (None in (old, new) and not old and not new)

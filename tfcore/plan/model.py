@@ -9,7 +9,7 @@ import msgspec
 from tfcore.addresses import Address
 from tfcore.documents import Json, Values
 from tfcore.identity import Identity
-from tfcore.values import equivalent, format_path
+from tfcore.values import UNKNOWN, equivalent, format_path, leaves
 
 
 class Action(StrEnum):
@@ -120,10 +120,26 @@ class Change(msgspec.Struct, kw_only=True, omit_defaults=True):
             return f"{', '.join(f'`{path}`' for path in self.forcing)} changed"
         return _REASONS.get(self.reason, self.reason.replace("_", " "))
 
+    def is_unknown(self, name: str) -> bool:
+        """Whether any part of an attribute is known only after apply."""
+        return any(leaf == UNKNOWN for _, leaf in leaves((self.after or {}).get(name)))
+
     def changed_attributes(self) -> list[str]:
         before, after = self.before or {}, self.after or {}
         names = sorted(before.keys() | after.keys())
         return [name for name in names if not equivalent(before.get(name), after.get(name))]
+
+
+class Stance(StrEnum):
+    """What a plan's code makes of a change from outside."""
+
+    REVERTS = "reverts"
+    AGREES = "agrees"
+    IGNORES = "ignores"
+    # The code does not set the attribute, so no apply will ever put it back.
+    SILENT = "silent"
+    # The plan does not compare this object with the code, as with `-refresh-only`.
+    UNKNOWN = "unknown"
 
 
 class AttributeDrift(msgspec.Struct, omit_defaults=True):
@@ -132,9 +148,18 @@ class AttributeDrift(msgspec.Struct, omit_defaults=True):
     real: Json = None
     # Why nobody needs to look at it; "" for a real change.
     noise: str = ""
-    # Whether applying this plan changes the attribute again, and to what.
-    reverted: bool = False
+    stance: Stance = Stance.UNKNOWN
+    # What an apply sets it to, if it reverts it.
     planned: Json = None
+    # Where separate resources manage a list: the items that they or the state account for,
+    # and those that nothing does.
+    managed: list[Json] | None = None
+    foreign: list[Json] = []
+
+    @property
+    def expected(self) -> Json:
+        """What it would be, had nobody touched it."""
+        return self.stored if self.managed is None else self.managed
 
 
 class Drift(msgspec.Struct, omit_defaults=True):
@@ -143,8 +168,11 @@ class Drift(msgspec.Struct, omit_defaults=True):
     address: str
     type: str
     object_id: str = ""
+    # Its address in the state, if the plan moves it.
+    previous_address: str = ""
     deleted: bool = False
-    recreated: bool = False
+    # Towards the deletion.
+    stance: Stance = Stance.UNKNOWN
     attributes: list[AttributeDrift] = []
 
     @property
@@ -154,6 +182,10 @@ class Drift(msgspec.Struct, omit_defaults=True):
     @property
     def is_real(self) -> bool:
         return self.deleted or bool(self.real)
+
+    @property
+    def is_undone(self) -> bool:
+        return Stance.REVERTS in (self.stance, *(attribute.stance for attribute in self.real))
 
 
 class OutputChange(msgspec.Struct, omit_defaults=True):
@@ -234,6 +266,10 @@ class Plan(msgspec.Struct, kw_only=True):
     @property
     def drifted(self) -> list[Drift]:
         return [drift for drift in self.drift if drift.is_real]
+
+    @property
+    def noisy(self) -> list[Drift]:
+        return [drift for drift in self.drift if any(a.noise for a in drift.attributes)]
 
     @property
     def has_changes(self) -> bool:

@@ -70,7 +70,7 @@ class _Reader:
         plan.failed_checks = list(self._failed_checks())
         self._hide_copies(refreshed)
         self._annotate(acting)
-        plan.drift = classify(refreshed, plan)
+        plan.drift = classify(refreshed, plan, self.file.config_module)
         self._note_scope(left_out)
         if self.key:
             plan.digest = plan_digest(self.key, self.file, acting)
@@ -115,7 +115,15 @@ class _Reader:
         self._remember(entry.place, origin, before)
         take = partial(self.secrets.take, entry.type, entry.mode, marked=self._marks(entry))
         address = self.secrets.masker.address(entry.address)
-        return Refreshed(address, entry.deposed or "", entry.type, take(before), take(after))
+        return Refreshed(
+            address=address,
+            previous_address=self.secrets.masker.address(origin) if origin != entry.address else "",
+            deposed=entry.deposed or "",
+            type=entry.type,
+            before=take(before),
+            after=take(after),
+            is_planned=entry.place in self.entries,
+        )
 
     def _change(self, entry: Entry) -> Change:
         delta, address = entry.change, self.secrets.masker.address

@@ -14,6 +14,12 @@ class Schema(msgspec.Struct, frozen=True):
     sensitive: dict[str, Any] = {}
     # Top-level attributes that only the provider can set.
     computed: frozenset[str] = frozenset()
+    # The same inside blocks, as dotted paths without indexes.
+    computed_within: frozenset[str] = frozenset()
+    # Top-level attributes that keep whatever value they have, unless the code sets one.
+    defaulted: frozenset[str] = frozenset()
+    # Top-level attributes that hold objects, and are written with `=` and not as blocks.
+    assigned: frozenset[str] = frozenset()
     # Top-level attributes in which order means nothing.
     unordered: frozenset[str] = frozenset()
 
