@@ -3,6 +3,7 @@
 from tfcore.plan import Plan
 from tfcore.rules import (
     breakage,
+    drifting,
     exposing,
     failing,
     loss,
@@ -25,6 +26,7 @@ _FAMILIES = (
     failing,
     exposing,
     permissions,
+    drifting,
     plan_itself,
 )
 # Among findings of one severity or one cause, an earlier rule speaks first.

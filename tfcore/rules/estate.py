@@ -5,6 +5,8 @@ from enum import Enum
 from typing import NamedTuple, Protocol
 
 from tfcore.documents import Values
+from tfcore.drift.differences import Difference
+from tfcore.drift.returning import LastApply
 from tfcore.identity import Identity
 from tfcore.rules.findings import Evidence
 
@@ -88,6 +90,12 @@ class Estate(Protocol):
     def lost_at(self, addresses: Collection[str]) -> list[Known]:
         """What left this workspace from these addresses, and is perhaps alive."""
 
+    def last_apply(self, addresses: Collection[str]) -> LastApply | None:
+        """The plan that wrote the base, if one did, with its changes at these addresses."""
+
+    def tolerated(self, differences: Collection[Difference]) -> dict[tuple[str, str], Evidence]:
+        """By address and attribute, those that a person has accepted or a rule ignores."""
+
     def output_readers(self) -> list[Known]:
         """The `terraform_remote_state` sources that read this workspace."""
 
@@ -126,6 +134,12 @@ class NoEstate:
 
     def lost_at(self, addresses: Collection[str]) -> list[Known]:
         return []
+
+    def last_apply(self, addresses: Collection[str]) -> LastApply | None:
+        return None
+
+    def tolerated(self, differences: Collection[Difference]) -> dict[tuple[str, str], Evidence]:
+        return {}
 
     def output_readers(self) -> list[Known]:
         return []

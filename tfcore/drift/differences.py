@@ -1,0 +1,143 @@
+"""What one plan shows to be out of step: one item for each object and attribute."""
+
+from collections.abc import Iterator
+from enum import IntEnum, StrEnum
+
+import msgspec
+from blake3 import blake3
+
+from tfcore.documents import Json, encode
+from tfcore.noise import differing_keys
+from tfcore.plan import Action, AttributeDrift, Change, Plan, Stance
+from tfcore.schemas import schema_of
+from tfcore.values import pruned
+
+LABELS = ("tags", "tags_all", "labels", "annotations", "description", "comment")
+_NOUNS: dict[Action | None, str] = {
+    Action.CREATE: "a creation",
+    Action.DELETE: "a destroy",
+    Action.REPLACE: "a replacement",
+    Action.NONE: "a move or an import",
+}
+
+
+class Kind(StrEnum):
+    CHANGED = "changed"
+    DELETED = "deleted"
+    UNAPPLIED = "unapplied"
+    PERPETUAL = "perpetual"
+
+    @property
+    def is_outside(self) -> bool:
+        """Whether the real object moved, and not the code."""
+        return self in (Kind.CHANGED, Kind.DELETED)
+
+
+class Harm(IntEnum):
+    # The code has already taken it in, or ignores it.
+    SETTLED = 0
+    LABEL = 1
+    SETTING = 2
+    WEAKENED = 3
+    DELETED = 4
+    EXPOSED = 5
+
+
+class Difference(msgspec.Struct, omit_defaults=True):
+    kind: Kind
+    address: str
+    type: str
+    # Its name is "" where the whole object differs.
+    attribute: AttributeDrift
+    harm: Harm
+    # What makes it harmful, as clauses that follow the address.
+    effects: list[str] = []
+    # Whether a careful engineer would stop for it.
+    is_grave: bool = False
+    object_id: str = ""
+    previous_address: str = ""
+    # For a difference in the code: what an apply does to the object.
+    action: Action | None = None
+
+    @property
+    def stored_address(self) -> str:
+        return self.previous_address or self.address
+
+    @property
+    def is_settled(self) -> bool:
+        return self.attribute.stance in (Stance.AGREES, Stance.IGNORES)
+
+    @property
+    def clause(self) -> str:
+        """What is the matter, to follow the address."""
+        name = self.attribute.name
+        if self.kind is Kind.DELETED:
+            return "was deleted outside Terraform"
+        if self.kind is Kind.CHANGED:
+            return f"had `{name}` changed outside Terraform"
+        what = f"a change to `{name}`" if name else _NOUNS.get(self.action, "a change")
+        if self.kind is Kind.PERPETUAL:
+            return f"has {what} that returns after every apply"
+        return f"has {what} that is merged but not applied"
+
+    @property
+    def likeness(self) -> str:
+        """Equal for the same change to different objects. A label is alike on any type."""
+        found = self.attribute
+        old, new = (
+            (found.expected, found.real) if self.kind.is_outside else (found.real, found.planned)
+        )
+        scope = "" if found.name in LABELS else self.type
+        what = (self.kind.is_outside, scope, found.name, self.action, _news(old, new))
+        return blake3(encode(what)).hexdigest(8)
+
+
+def _news(old: Json, new: Json) -> Json:
+    if keys := differing_keys(old, new):
+        return {key: (new or {}).get(key) for key in keys}
+    if isinstance(old or [], list) and isinstance(new or [], list):
+        before, after = ({encode(pruned(item)).decode() for item in s or ()} for s in (old, new))
+        return sorted(after - before), sorted(before - after)
+    return new
+
+
+def unexplained(plan: Plan) -> Iterator[tuple[Change, list[str]]]:
+    """Changes that do not just undo drift, each with the arguments that drift does not explain."""
+    drifted = {drift.address: drift for drift in plan.drifted}
+    for change in plan.changes:
+        drift = drifted.get(change.address)
+        if change.mode != "managed" or (drift and drift.deleted):
+            continue
+        undone = {a.name for a in drift.real if a.stance is Stance.REVERTS} if drift else set()
+        names = [name for name in arguments_set_by(change) if name not in undone]
+        if undone:
+            names = [name for name in names if not change.is_unknown(name)]
+        if names or not undone:
+            yield change, names
+
+
+def arguments_set_by(change: Change) -> list[str]:
+    """What an update sets, or what forces a replacement; not what follows from either."""
+    if change.action is Action.REPLACE:
+        return sorted({str(path[0]) for path in change.replace_paths if path})
+    if change.action is not Action.UPDATE:
+        return []
+    computed = schema_of(change.type).computed
+    names = [name for name in change.changed_attributes() if name not in computed]
+    return [name for name in names if name != "tags_all" or "tags" not in names]
+
+
+def in_the_code(change: Change, names: list[str], kind: Kind) -> Iterator[Difference]:
+    before, after = change.before or {}, change.after or {}
+    for name in names or [""]:
+        value = before.get(name)
+        yield Difference(
+            kind,
+            change.address,
+            change.type,
+            AttributeDrift(name, value, value, stance=Stance.REVERTS, planned=after.get(name)),
+            Harm.WEAKENED if change.destroys else Harm.LABEL if name in LABELS else Harm.SETTING,
+            object_id=change.identity.label,
+            previous_address=change.previous_address,
+            action=change.action,
+        )

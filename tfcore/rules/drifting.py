@@ -1,0 +1,91 @@
+"""What was changed outside Terraform, and diffs that no apply settles."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tfcore.drift import remedies
+from tfcore.drift.differences import Difference, Harm, Kind, in_the_code
+from tfcore.drift.returning import candidates, returning
+from tfcore.plan import Action, Stance
+from tfcore.plan.verdict import listed
+from tfcore.rules.case import Case, Rule
+from tfcore.rules.findings import Evidence, Finding, Severity, finding
+from tfcore.rules.harm import outside_changes
+from tfcore.rules.wording import names
+
+_UNDOES = "It may be someone's emergency fix. Ask before you apply, or put it in the code."
+_SILENT = "Undo it by hand, or put it in the code. After the next apply, no plan will show it."
+
+
+def drift(case: Case) -> Iterator[Finding]:
+    """An object was changed or deleted outside Terraform."""
+    differences = list(outside_changes(case.plan))
+    tolerated = case.estate.tolerated(differences) if differences else {}
+    by_address: dict[str, list[Difference]] = defaultdict(list)
+    for found in sorted(differences, key=lambda found: -found.harm):
+        by_address[found.address].append(found)
+    for address, parts in by_address.items():
+        notes = [tolerated.get((address, part.attribute.name)) for part in parts]
+        pressing = [part for part, note in zip(parts, notes, strict=True) if not note]
+        undone = [part for part in parts if part.attribute.stance is Stance.REVERTS]
+        is_silent = any(part.attribute.stance is Stance.SILENT for part in pressing)
+        adoptable = [part for part in undone if part.kind is Kind.CHANGED]
+        yield finding(
+            _severity(parts, pressing, undone),
+            address,
+            f"`{address}` {_what_happened(parts)}{_what_follows(parts, undone, is_silent)}.",
+            _UNDOES if undone else _SILENT if is_silent else "",
+            code="\n".join(filter(None, (remedies.adopt(part).code for part in adoptable))),
+            evidence=dict.fromkeys(filter(None, notes)),
+        )
+
+
+def _severity(
+    parts: list[Difference], pressing: list[Difference], undone: list[Difference]
+) -> Severity:
+    if any(part.is_grave and not part.is_settled for part in pressing):
+        return Severity.HIGH
+    matters = any(part.harm > Harm.LABEL for part in (*pressing, *undone))
+    return Severity.MEDIUM if matters or parts[0].harm >= Harm.DELETED else Severity.INFO
+
+
+def _what_happened(parts: list[Difference]) -> str:
+    effects = listed([effect for part in parts for effect in part.effects])
+    if parts[0].kind is Kind.DELETED:
+        return f"was deleted outside Terraform{f', which {effects}' if effects else ''}"
+    changed = f"had {names([part.attribute.name for part in parts])} changed outside Terraform"
+    return f"{changed}, so that it {effects}" if effects else changed
+
+
+def _what_follows(parts: list[Difference], undone: list[Difference], is_silent: bool) -> str:
+    if undone and parts[0].kind is Kind.DELETED:
+        return "; applying this plan creates it again"
+    if undone:
+        which = "that" if undone == parts else names([part.attribute.name for part in undone])
+        return f"; applying this plan undoes {which}"
+    return "; no apply will undo that" if is_silent else ""
+
+
+def perpetual_diff(case: Case) -> Iterator[Finding]:
+    """A change that was just applied is planned again, and no drift explains it."""
+    addresses = [change.address for change, _ in candidates(case.plan)]
+    if not addresses or not (last := case.estate.last_apply(addresses)):
+        return
+    source = "the same commit" if last.same_code else "the same change"
+    applied = Evidence(f"Plan {last.plan} applied {source}.", last.workspace, plan=last.plan)
+    for change, again in returning(case.plan, last):
+        verb = "replaced" if change.action is Action.REPLACE else "updated"
+        first = next(in_the_code(change, again, Kind.PERPETUAL))
+        yield finding(
+            Severity.MEDIUM,
+            change.address,
+            f"`{change.address}` is {verb} again{f' in {names(again)}' if again else ''}, "
+            "so this change returns after every apply.",
+            "Look for `timestamp()`, `uuid()`, an input that differs from run to run, or a value "
+            "that the provider spells another way.",
+            code=remedies.ignore(first).code if len(again) == 1 else "",
+            evidence=[applied],
+        )
+
+
+RULES: list[Rule] = [drift, perpetual_diff]
