@@ -1,0 +1,106 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from tfcore.patterns import matches
+
+
+class Topic(models.TextChoices):
+    PLAN_WAITING = "plan-waiting", "Plan waiting"
+    DECISION = "decision", "Decision"
+    APPLY_FAILED = "apply-failed", "Failed apply"
+    DRIFT = "drift", "New drift"
+    ORPHAN = "orphan", "New orphan"
+    BY_HAND = "by-hand", "Change by hand"
+    STUCK_LOCK = "stuck-lock", "Stuck lock"
+    SOURCE_FAILING = "source-failing", "Source failing"
+
+
+class Route(models.Model):
+    """Where to send which topics, for which workspaces."""
+
+    class Channel(models.TextChoices):
+        APPRISE = "apprise", "Slack, Teams, email or another Apprise URL"
+        WEBHOOK = "webhook", "Signed JSON webhook"
+
+    name = models.CharField(max_length=100, unique=True)
+    channel = models.CharField(max_length=10, choices=Channel)
+    # Such as "Slack": all that is ever shown of the target.
+    service = models.CharField(max_length=100)
+    # Both are encrypted.
+    sealed_url = models.TextField()
+    sealed_secret = models.TextField(blank=True)
+    workspaces = models.CharField(max_length=300, default="*")
+    topics = models.JSONField()
+    # The address by which its maker reached the portal, for links where TFPORTAL_URL is unset.
+    portal = models.TextField()
+    created_by = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    sent_at = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def wants(self, topic: str, workspace: str) -> bool:
+        """What concerns no one workspace has the name "", which only `*` matches."""
+        return topic in self.topics and matches(self.workspaces, workspace)
+
+    @property
+    def topic_labels(self) -> list[str]:
+        return [Topic(topic).label for topic in self.topics]
+
+
+class Message(models.Model):
+    """Notices that go out together. A retry sends the same ones under the same id."""
+
+    route = models.ForeignKey(Route, models.CASCADE, related_name="messages")
+    uid = models.UUIDField(default=uuid.uuid4)
+    created_at = models.DateTimeField(default=timezone.now)
+    failures = models.IntegerField(default=0)
+    sent_at = models.DateTimeField(null=True, db_index=True)
+
+    def __str__(self) -> str:
+        return str(self.uid)
+
+
+class Notice(models.Model):
+    """One fact for one route. It stays after it is sent, so that the fact is not told again."""
+
+    route = models.ForeignKey(Route, models.CASCADE, related_name="notices", db_index=False)
+    key = models.CharField(max_length=32)
+    message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="notices")
+    created_at = models.DateTimeField(default=timezone.now)
+    # More of its batch is expected.
+    held = models.BooleanField(default=False)
+    # The rest are a Fact's.
+    topic = models.CharField(max_length=20, choices=Topic)
+    workspace = models.TextField()
+    text = models.TextField()
+    path = models.TextField()
+    at = models.DateTimeField()
+    weight = models.SmallIntegerField()
+    batch = models.TextField()
+    overview = models.TextField()
+    likeness = models.TextField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["key", "route"], name="told_once"),)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Sighting(models.Model):
+    """When something was first seen, where its own row does not say."""
+
+    kind = models.CharField(max_length=30)
+    subject = models.BigIntegerField()
+    since = models.DateTimeField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["kind", "subject"], name="sighted_once"),)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.subject}"
