@@ -1,52 +1,109 @@
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from django.http import HttpRequest
-from ninja import Router
-from pydantic import BaseModel
+from django.shortcuts import get_object_or_404
+from ninja import Router, Schema
+from pydantic import AwareDatetime, BaseModel, Field
 
 from accounts.viewer import viewer_of
 from inventory.lookup import optional_workspace
-from reviews.models import DriftEntry
+from reviews.drift import tolerating
+from reviews.models.drift import DriftEntries, DriftEntry
+from tfcore.drift.remedies import remedies
 from web.api import AnyJson, Limit, Listing, listing
+from web.links import absolute
 from web.paging import paginate
 
 router = Router(tags=["drift"])
 
 
+class Acceptance(Schema):
+    reason: Annotated[str, Field(max_length=500, pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
+    until: AwareDatetime
+
+
+class RemedyOut(BaseModel):
+    title: str
+    advice: str
+    code: str
+
+
 class DriftOut(BaseModel):
+    id: int
+    url: str
     workspace: int
     address: str
     type: str
     attribute: str | None
-    deleted: bool
+    kind: Literal["changed", "deleted", "unapplied", "perpetual"]
+    harm: str
+    effects: list[str]
+    group: Annotated[str, Field(description="Equal for the same change to other objects.")]
     stored: AnyJson
     real: AnyJson
+    stance: Annotated[str, Field(description="What the code makes of it.")]
+    planned: AnyJson
+    remedies: list[RemedyOut]
+    last_clean: datetime | None
     first_seen: datetime
     last_seen: datetime
     plan: int
+    accepted_until: datetime | None
+    closed_at: datetime | None
+    outcome: str | None
+
+
+def _visible(request: HttpRequest, workspace: str = "") -> DriftEntries:
+    viewer = viewer_of(request)
+    return DriftEntry.objects.visible(viewer, optional_workspace(viewer, workspace))
 
 
 @router.get("/drift", response=Listing[DriftOut])
-def list_drift(request: HttpRequest, workspace: str = "", limit: Limit = 100) -> Any:
-    """Open drift: one item for each attribute that differs, or for each deleted object."""
-    viewer = viewer_of(request)
-    entries = DriftEntry.objects.visible(viewer, optional_workspace(viewer, workspace)).filter(
-        closed_at=None
-    )
-    return listing(request, paginate(request, entries, "id", size=limit), _drift)
+def list_drift(
+    request: HttpRequest,
+    workspace: str = "",
+    state: Literal["open", "accepted", "closed"] = "open",
+    limit: Limit = 100,
+) -> Any:
+    """One item for each attribute or whole object that is out of step, the most harmful first."""
+    entries = _visible(request, workspace).in_state(state).select_related("last_clean")
+    page = paginate(request, entries, "-harm", "id", size=limit)
+    return listing(request, page, lambda entry: _drift(request, entry))
 
 
-def _drift(entry: DriftEntry) -> DriftOut:
+@router.post("/drift/{int:entry_id}/accept", response=DriftOut)
+def accept_drift(request: HttpRequest, entry_id: int, acceptance: Acceptance) -> DriftOut:
+    """Take an entry off the open list until a time, or until its value changes again."""
+    entry = get_object_or_404(_visible(request), pk=entry_id)
+    tolerating.accept(viewer_of(request), entry, acceptance.reason, acceptance.until)
+    entry.refresh_from_db()
+    return _drift(request, entry)
+
+
+def _drift(request: HttpRequest, entry: DriftEntry) -> DriftOut:
+    found = entry.difference
     return DriftOut(
+        id=entry.pk,
+        url=absolute(entry.get_absolute_url(), request),
         workspace=entry.workspace_id,
         address=entry.address,
-        type=entry.type,
+        type=found.type,
         attribute=entry.attribute or None,
-        deleted=not entry.attribute,
-        stored=entry.detail.stored,
-        real=entry.detail.real,
+        kind=found.kind.value,
+        harm=entry.harm_name,
+        effects=found.effects,
+        group=entry.likeness,
+        stored=found.attribute.stored,
+        real=found.attribute.real,
+        stance=found.attribute.stance,
+        planned=found.attribute.planned,
+        remedies=[RemedyOut(title=r.title, advice=r.advice, code=r.code) for r in remedies(found)],
+        last_clean=entry.last_clean.at if entry.last_clean else None,
         first_seen=entry.first_seen,
         last_seen=entry.last_seen,
         plan=entry.last_plan_id,
+        accepted_until=entry.accepted_until,
+        closed_at=entry.closed_at,
+        outcome=entry.outcome or None,
     )

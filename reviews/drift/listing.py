@@ -1,0 +1,54 @@
+"""The ledger as people read it: the same change in many places is one group, the worst first."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from django.db.models import Count, F, Max, QuerySet, Window
+from django.db.models.functions import RowNumber
+
+from reviews.models import DriftEntry
+
+_MEMBERS_SHOWN = 5
+
+
+class Tally(NamedTuple):
+    likeness: str
+    harm: int
+    newest: int
+    entries: int
+    workspaces: int
+
+
+class Group(NamedTuple):
+    tally: Tally
+    # The worst few.
+    members: list[DriftEntry]
+
+    @property
+    def lead(self) -> DriftEntry:
+        return self.members[0]
+
+    @property
+    def others(self) -> int:
+        return self.tally.entries - len(self.members)
+
+
+def tallies(entries: QuerySet[DriftEntry]) -> list[Tally]:
+    rows = entries.values_list("likeness").annotate(
+        worst=Max("harm"),
+        newest=Max("pk"),
+        size=Count("pk"),
+        spread=Count("workspace", distinct=True),
+    )
+    return [Tally(*row) for row in rows.order_by("-worst", "-newest")]
+
+
+def groups(entries: QuerySet[DriftEntry], chosen: list[Tally]) -> list[Group]:
+    place = Window(RowNumber(), partition_by="likeness", order_by=[F("harm").desc(), "pk"])
+    rows = entries.filter(likeness__in=[tally.likeness for tally in chosen]).annotate(place=place)
+    members: dict[str, list[DriftEntry]] = defaultdict(list)
+    for entry in (
+        rows.filter(place__lte=_MEMBERS_SHOWN).select_related("workspace").order_by("place")
+    ):
+        members[entry.likeness].append(entry)
+    return [Group(tally, members[tally.likeness]) for tally in chosen if members[tally.likeness]]
