@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from django.db.models import Q
 from django.utils import timezone
 
 from inventory.bulk import tuples
@@ -77,7 +78,9 @@ def vanished(entry: DriftEntry, plan: Plan, values: RealValues) -> Ending:
 
 def close_applied(plan: Plan) -> None:
     """An apply either puts a value back or writes the new one into the state."""
-    entries = plan.workspace.drift.filter(closed_at=None, last_plan__base=plan.base)
+    no_longer_seen = Q(kind=Kind.PERPETUAL, last_seen__lt=plan.planned_at)
+    entries = plan.workspace.drift.filter(Q(last_plan__base=plan.base) | no_longer_seen)
+    entries = entries.filter(closed_at=None)
     if plan.reported_at:  # What a plan has shown since then is still so.
         entries = entries.filter(last_plan__received_at__lte=plan.reported_at)
     if not (waiting := list(entries)):
@@ -93,6 +96,8 @@ def close_applied(plan: Plan) -> None:
         found = entry.difference
         if found.kind is Kind.UNAPPLIED and entry.address in changed:
             close(entry, plan, at, Outcome.APPLIED, "A plan applied it.")
+        elif found.kind is Kind.PERPETUAL and not (plan.is_partial or entry.address in changed):
+            close(entry, plan, at, Outcome.RESOLVED, "A plan without it was applied.")
         elif found.kind.is_outside and (
             how := stances.get((found.stored_address, entry.attribute))
         ):

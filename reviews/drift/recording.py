@@ -43,6 +43,7 @@ class _Update:
         self.open = {_key(e.difference): e for e in unclosed}
         # Until the state changes, plans go on reporting what has been ignored or absorbed.
         ended = workspace.drift.filter(last_plan__base=plan.base).exclude(closed_at=None)
+        ended = ended.select_related("first_plan", "last_clean")
         self.ended = {_key(entry.difference): entry for entry in ended.order_by("pk")}
         self.touched: list[DriftEntry] = []
         self.news: list[DriftEntry] = []
@@ -80,12 +81,7 @@ class _Update:
         plan = self.plan
         entry = self.open.pop(_key(found), None) or self._still_ended(found)
         if entry is None:
-            entry = DriftEntry(
-                workspace=self.workspace,
-                first_plan=plan,
-                first_seen=plan.planned_at,
-                last_clean=self.last_clean,
-            )
+            entry = self._new(self.ended.get(_key(found)))
             self.news.append(entry)
         elif entry.last_seen > plan.planned_at:
             return
@@ -100,6 +96,16 @@ class _Update:
         # While there is something to apply, that apply will end it. With nothing, none will come.
         elif found.is_settled and self._has_nothing_to_apply():
             self._close(entry, *closing.settled(found))
+
+    def _new(self, ended: DriftEntry | None) -> DriftEntry:
+        entry = DriftEntry(workspace=self.workspace, last_clean=self.last_clean)
+        entry.first_plan, entry.first_seen = self.plan, self.plan.planned_at
+        # The last check showed it too, but it was ignored then: it is as old as that entry.
+        last_check = self.last_clean.plan_id if self.last_clean else 0
+        if ended and ended.outcome != Outcome.REVERTED and ended.last_plan_id >= last_check:
+            entry.first_plan, entry.first_seen = ended.first_plan, ended.first_seen
+            entry.last_clean = ended.last_clean
+        return entry
 
     def _has_nothing_to_apply(self) -> bool:
         return self.is_merged and self.is_conclusive and not self.parsed.has_changes

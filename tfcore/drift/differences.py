@@ -10,7 +10,7 @@ from tfcore.documents import Json, encode
 from tfcore.noise import differing_keys
 from tfcore.plan import Action, AttributeDrift, Change, Plan, Stance
 from tfcore.schemas import schema_of
-from tfcore.values import pruned
+from tfcore.values import pruned, shown
 
 LABELS = ("tags", "tags_all", "labels", "annotations", "description", "comment")
 _NOUNS: dict[Action | None, str] = {
@@ -89,7 +89,8 @@ class Difference(msgspec.Struct, omit_defaults=True):
         )
         scope = "" if found.name in LABELS else self.type
         what = (self.kind.is_outside, scope, found.name, self.action, _news(old, new))
-        return blake3(encode(what)).hexdigest(8)
+        # Without fingerprints, or a group would show that two secrets are equal.
+        return blake3(shown(encode(what).decode()).encode()).hexdigest(8)
 
 
 def _news(old: Json, new: Json) -> Json:

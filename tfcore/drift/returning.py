@@ -9,7 +9,7 @@ from tfcore.values import equivalent
 
 
 class LastApply(NamedTuple):
-    """The plan that wrote the state which another plan starts from."""
+    """The last plan that was applied before another was made."""
 
     plan: int
     workspace: int

@@ -84,7 +84,7 @@ class _Classifier:
         if reverts:
             drift.stance, drift.planned = Stance.REVERTS, planned
         elif entry.is_planned:
-            drift.stance = _why_it_is_kept(entry.type, drift, arguments.get(name))
+            drift.stance = _why_it_is_kept(entry.type, drift, arguments)
         return drift
 
 
@@ -95,16 +95,16 @@ def _is_kept(kind: str, drift: AttributeDrift, planned: Json) -> bool:
     return equivalent(drift.real, planned, ordered=drift.name not in schema_of(kind).unordered)
 
 
-def _why_it_is_kept(kind: str, drift: AttributeDrift, expression: Json) -> Stance:
+def _why_it_is_kept(kind: str, drift: AttributeDrift, arguments: Values) -> Stance:
     """The JSON shows no `ignore_changes`, but nothing else keeps a value against the code."""
-    schema = schema_of(kind)
+    schema, expression = schema_of(kind), arguments.get(drift.name)
     if expression is None:
         is_free = drift.name in (schema.defaulted | schema.computed) - {"tags_all"}
         if is_free or starts_or_stops(drift.name, drift.stored, drift.real):
             return Stance.SILENT
-        # Nor does it show `dynamic` blocks.
-        could_be_dynamic = isinstance(drift.real, list)
-        return Stance.AGREES if is_empty(drift.real) or could_be_dynamic else Stance.IGNORES
+        # Nor does it show `dynamic` blocks, and a file may have had its code cut out.
+        could_be_set = isinstance(drift.real, list) or not arguments
+        return Stance.AGREES if is_empty(drift.real) or could_be_set else Stance.IGNORES
     if isinstance(expression, dict) and "constant_value" in expression:
         same = equivalent(expression["constant_value"], drift.real, ordered=False)
         return Stance.AGREES if same or is_masked(drift.real) else Stance.IGNORES

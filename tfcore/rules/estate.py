@@ -91,7 +91,7 @@ class Estate(Protocol):
         """What left this workspace from these addresses, and is perhaps alive."""
 
     def last_apply(self, addresses: Collection[str]) -> LastApply | None:
-        """The plan that wrote the base, if one did, with its changes at these addresses."""
+        """The last plan applied before the base, with its changes at these addresses."""
 
     def tolerated(self, differences: Collection[Difference]) -> dict[tuple[str, str], Evidence]:
         """By address and attribute, those that a person has accepted or a rule ignores."""

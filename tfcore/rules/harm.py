@@ -40,7 +40,7 @@ def outside_changes(plan: Plan) -> Iterator[Difference]:
 def _deletion(drift: Drift) -> Difference:
     found = _difference(Kind.DELETED, drift, AttributeDrift("", stance=drift.stance), Harm.DELETED)
     if held := data_held(drift.type):
-        found.effects = [f"lost whatever the {held} held"]
+        found.effects = [f"took whatever the {held} held with it"]
     elif drift.type in safeguards.GUARDS:
         found.effects = [f"ended {safeguards.GUARDS[drift.type][0]}"]
     found.is_grave = bool(found.effects) and drift.stance is not Stance.AGREES

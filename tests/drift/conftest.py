@@ -1,0 +1,8 @@
+import pytest
+
+from tests.drift.stack import Stack
+
+
+@pytest.fixture
+def stack(bucket, api):
+    return Stack(bucket, api)

@@ -1,0 +1,142 @@
+"""Which facts are told, from the product's own doings."""
+
+import json
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from inventory import news
+from inventory.models import Lock, Orphan, Source, Version
+from jobs.notifications.models import Route, Sighting
+from reviews.drift import jobs
+from reviews.models import DriftEntry, Expected, Plan
+from tests.builders import state
+from tests.drift.stack import GROUP, LONGER, OPENED, QUEUE, SSH, Stack
+from tests.drivers import STATE_KEY, Api
+from tests.notifications.conftest import deliver
+from tests.recordings import Scenario
+
+# Plans are announced after a commit, which a test inside a transaction never makes.
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture(autouse=True)
+def _routed(receiver, admin, monkeypatch):
+    monkeypatch.setattr(news, "GRACE", timedelta())
+    receiver.route(admin)
+    Route.objects.update(created_at=timezone.now() - timedelta(days=1))
+
+
+@pytest.fixture
+def stack(bucket, api):
+    """It has been watched for a while."""
+    found = Stack(bucket, api)
+    deliver()
+    Sighting.objects.update(since=timezone.now() - timedelta(hours=5))
+    return found
+
+
+def test_three_nights_of_the_same_drift_give_one_message(receiver, bucket, api):
+    scenario = Scenario("drift")
+    scenario.play(bucket, api, until="p2")
+    for night in "p3", "p4", "p5":
+        scenario.submit(bucket, api, scenario.plans[night])
+        deliver()
+    (message,) = [message for message in receiver.messages if message["type"] == "drift"]
+    assert message["data"]["count"] == DriftEntry.objects.count() == 5
+    assert "opens port 22" in message["data"]["facts"][0]["text"]
+
+
+def test_drift_is_told_again_when_it_gets_worse_or_its_acceptance_ends(receiver, stack):
+    stack.send(OPENED)
+    stack.send({GROUP: {"ingress": [SSH, SSH | {"from_port": 3389, "to_port": 3389}]}})
+    DriftEntry.objects.update(accepted_until=timezone.now())
+    jobs.end_acceptances(stack.bucket.workspace().pk)
+    deliver()
+    texts = receiver.texts("drift")
+    assert [("3389" in text, "acceptance" in text) for text in texts] == [
+        (False, False),
+        (True, False),
+        (True, True),
+    ]
+
+
+def test_a_change_set_is_one_message_and_waits_for_the_plans_it_expects(receiver, bucket, api):
+    first, second = (Stack(bucket, api, f"{name}.tfstate") for name in "ab")
+    options = {"code": LONGER, "purpose": "change", "query": {"commit": "c1"}}
+    first.send(**options)
+    change_set = Plan.objects.get().change_set
+    Expected.objects.create(
+        change_set=change_set, workspace=bucket.workspace(second.key), commit="c1"
+    )
+    first.send(**options)
+    deliver(after=timedelta(minutes=5))
+    assert receiver.messages == []
+    second.send(**options)
+    deliver(after=timedelta(minutes=3))
+    (message,) = receiver.messages
+    assert message["data"]["title"] == "2 plans waiting for review in 2 workspaces"
+    assert message["data"]["url"].endswith(change_set.get_absolute_url())
+
+
+def test_a_plan_that_was_decided_in_time_is_not_said_to_wait(receiver, stack):
+    sent = stack.send(code=LONGER, purpose="change")
+    Api("approver").post(f"plans/{sent['id']}/approve", json.dumps({"comment": "Fine."}))
+    stack.api.post(f"plans/{sent['id']}/apply", b"", exit_code=1)
+    deliver()
+    assert receiver.texts("plan-waiting") == []
+    assert [
+        text.endswith(f"approved plan {sent['id']}: Fine.") for text in receiver.texts("decision")
+    ] == [True]
+    assert len(receiver.texts("apply-failed")) == 1
+
+
+def test_a_removal_by_hand_is_told_once_though_its_rows_are_rebuilt(receiver, stack):
+    stack.send(code=LONGER, purpose="change")
+    stack.write({QUEUE: None})
+    deliver()
+    orphan = Orphan.objects.get()
+    orphan.delete()
+    orphan.save()
+    deliver()
+    assert [QUEUE in text for text in receiver.texts("orphan")] == [True]
+    assert ["no plan explains it" in text for text in receiver.texts("by-hand")] == [True]
+
+
+def test_history_found_by_a_first_import_is_not_told(receiver, bucket):
+    Scenario("surgery").play(bucket)
+    deliver()
+    deliver()
+    assert Version.objects.exclude(marks="").exists()
+    assert receiver.messages == []
+
+
+def test_what_happened_before_the_route_was_set_is_not_told(receiver, stack):
+    stack.bucket.put(state(serial=9, lineage="another"))
+    stack.bucket.sync()
+    Route.objects.update(created_at=timezone.now() + timedelta(seconds=1))
+    deliver()
+    assert receiver.messages == []
+
+
+def test_a_lock_is_told_once_it_is_stuck(receiver, stack):
+    lock = {"ID": "l1", "Who": "ci@runner", "Created": timezone.now().isoformat()}
+    stack.bucket.put(json.dumps(lock), f"{STATE_KEY}.tflock")
+    stack.bucket.sync()
+    deliver()
+    assert receiver.messages == []
+    Lock.objects.update(since=timezone.now() - timedelta(hours=2))
+    deliver()
+    deliver()
+    assert ["ci@runner" in text for text in receiver.texts("stuck-lock")] == [True]
+
+
+def test_a_failing_source_is_told_once_for_each_spell(receiver, stack):
+    for error in "Denied.", "Timed out.", "", "Denied again.":
+        Source.objects.update(error=error)
+        deliver()
+    assert [text.split("read. ")[1] for text in receiver.texts("source-failing")] == [
+        "Denied.",
+        "Denied again.",
+    ]
