@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 from jobs.notifications.models import Route
 from jobs.notifications.sealing import unseal
-from jobs.notifications.wording import inert
+from jobs.notifications.wording import Line, as_markdown, as_text, inert
 from tfcore.documents import Values, encode
 
 _TIMEOUT = 10
@@ -49,7 +49,8 @@ def _apprise_for(url: str) -> Any:
     import apprise  # It takes half a second, which only the senders should pay.
 
     # One target at a time, in this thread, where its logging is held back.
-    sender = apprise.Apprise(asset=apprise.AppriseAsset(app_id="tfportal", async_mode=False))
+    asset = apprise.AppriseAsset(app_id="tfportal", async_mode=False, image_url_mask="")
+    sender = apprise.Apprise(asset=asset)
     return sender if sender.add([url]) else None
 
 
@@ -68,10 +69,14 @@ def service_of(channel: str, url: str) -> str:
     return "Webhook" if is_web and is_plain else ""
 
 
-def send_text(route: Route, title: str, body: str) -> None:
+def send_text(route: Route, title: str, lines: list[Line]) -> None:
     with _unlogged():
-        sender = _apprise_for(unseal(route.sealed_url))
-        if not (sender and sender.notify(title=inert(title), body=body, body_format="text")):
+        if not (sender := _apprise_for(unseal(route.sealed_url))):
+            raise DeliveryError(f"Apprise no longer knows this {route.service} URL.")
+        # For a target that takes only Markdown, as Teams does, Apprise would escape our links too.
+        is_markdown = sender[0].notify_format == "markdown"
+        body, form = (as_markdown(lines), "markdown") if is_markdown else (as_text(lines), "text")
+        if not sender.notify(title=inert(title), body=body, body_format=form):
             raise DeliveryError(f"{route.service} could not be reached, or refused the message.")
 
 

@@ -104,5 +104,5 @@ def send_test(route: Route) -> None:
         payload = {"type": "test", "timestamp": timezone.now(), "data": data}
         channels.send_json(route, str(uuid.uuid4()), payload)
     else:
-        channels.send_text(route, title, "tfportal can reach this target.")
+        channels.send_text(route, title, [wording.Line("tfportal can reach this target.")])
     enqueue(SEND, [route.pk], urgent=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from typing import NamedTuple
 
 from django.conf import settings
 
@@ -27,6 +28,7 @@ _BREAK = "\u200b"
 _BRACKETS = str.maketrans({"<": "‹", ">": "›", "`": None})
 # What chat and mail clients turn into a mention, a link or an entity.
 _LIVE = re.compile(r"@|:(?=//)|\](?=[(\[:])|&(?=#?\w+;)|\\")
+_MARKUP = re.compile(r"[*_~\[\]|#]")
 _DOTTED = re.compile(r"[\w-]+(?:\.[\w-]+)+")
 # No host has these forms, and they should survive a copy and a search.
 _HARMLESS = re.compile(r"(?:module\.[\w-]+\.)*[a-z0-9]+_\w+\.[\w-]+|\d+(?:\.\d+){1,3}")
@@ -53,7 +55,21 @@ def title(notices: list[Notice]) -> str:
     return f"{counted(len(notices), noun)} {what}{f' in {where}' if where else ''}"
 
 
-def body(route: Route, notices: list[Notice]) -> str:
+class Line(NamedTuple):
+    text: str
+    url: str = ""
+
+
+def as_text(lines: list[Line]) -> str:
+    return "\n".join(inert(text) + (f"\n  {url}" if url else "") for text, url in lines)
+
+
+def as_markdown(lines: list[Line]) -> str:
+    escaped = ((_MARKUP.sub(r"\\\g<0>", inert(text)), url) for text, url in lines)
+    return "\n\n".join(text + (f" [Open]({url})" if url else "") for text, url in escaped)
+
+
+def body(route: Route, notices: list[Notice]) -> list[Line]:
     alike: dict[object, list[Notice]] = defaultdict(list)
     for notice in notices:
         alike[notice.likeness or notice.pk].append(notice)
@@ -62,12 +78,12 @@ def body(route: Route, notices: list[Notice]) -> str:
     for first, *rest in groups[:_MOST_LINES]:
         place = f"{first.workspace}: " if several else ""
         others = f" Likewise {len(rest):,} more." if rest else ""
-        lines.append(f"• {inert(place + first.text)}{others}\n  {_link(route, first.path)}")
+        lines.append(Line(f"• {place}{first.text}{others}", _link(route, first.path)))
     if left_out := sum(map(len, groups[_MOST_LINES:])):
-        lines.append(f"… and {left_out:,} more.")
+        lines.append(Line(f"… and {left_out:,} more."))
     if len(notices) > 1 and notices[0].overview:
-        lines.append(f"All of them: {_link(route, notices[0].overview)}")
-    return "\n".join(lines)
+        lines.append(Line("All of them:", _link(route, notices[0].overview)))
+    return lines
 
 
 def payload(route: Route, message: Message, notices: list[Notice]) -> Values:

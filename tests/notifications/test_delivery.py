@@ -2,6 +2,7 @@ import base64
 import hmac
 import logging
 from datetime import timedelta
+from unittest import mock
 
 import pytest
 from django.core import serializers
@@ -87,7 +88,7 @@ def test_a_run_is_one_message_once_it_is_over_with_the_worst_first(receiver, adm
     assert message["message"].splitlines()[::2] == [
         "• prod/app: A port.",
         "• w0: A tag. Likewise 29 more.",
-        "All of them: http://testserver/drift/",
+        "All of them:",
     ]
 
 
@@ -106,6 +107,25 @@ def test_a_run_is_one_message_once_it_is_over_with_the_worst_first(receiver, adm
 )
 def test_quoted_text_cannot_mention_link_or_start_a_line(text, live):
     assert live not in inert(text)
+
+
+@pytest.mark.parametrize(
+    ("url", "link"),
+    [
+        ("slack://T0000000/B0000000/canarycanarycanary", "  http://testserver/orphans/1/"),
+        ("workflows://127.0.0.1/workflow/canary", "[Open](http://testserver/orphans/1/)"),
+    ],
+)
+def test_slack_and_teams_get_a_live_link_and_no_mention(receiver, admin, url, link):
+    receiver.route(admin, channel="apprise", url=url)
+    tell([FACT._replace(text="<!channel> <at>Ann</at>")])
+    with mock.patch("requests.Session.request") as request:
+        request.return_value = mock.Mock(status_code=200, content=b"ok", text="ok", headers={})
+        deliver()
+    sent = request.call_args.kwargs["data"]
+    assert link in sent
+    assert "<" not in sent
+    assert "mention" not in sent
 
 
 def test_addresses_and_networks_survive_as_they_are():
