@@ -132,6 +132,13 @@ def test_a_masked_value_is_never_offered_as_code():
         assert "sensitive" in adopt(found[place]).advice
 
 
+def test_a_finding_offers_code_for_a_setting_but_not_for_an_exposure():
+    parsed = next(p for e, p in recorded("services") if e["title"] == "More changes by hand")
+    code = {f.address: f.code for f in review(parsed, NoEstate()) if f.rule == "drift"}
+    assert code["aws_lambda_function.app"] == "timeout = 60"
+    assert code["aws_s3_bucket_policy.site"] == ""
+
+
 def test_ignoring_a_tag_names_only_its_key():
     sides = ({"tags": {"Name": "a"} | more} for more in ({}, {"Cost": "1"}))
     (found,) = outside_changes(refreshed("aws_vpc.a", *sides, reverts=True))

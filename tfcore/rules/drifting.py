@@ -29,7 +29,8 @@ def drift(case: Case) -> Iterator[Finding]:
         pressing = [part for part, note in zip(parts, notes, strict=True) if not note]
         undone = [part for part in parts if part.attribute.stance is Stance.REVERTS]
         is_silent = any(part.attribute.stance is Stance.SILENT for part in pressing)
-        adoptable = [part for part in undone if part.kind is Kind.CHANGED]
+        # A review does not hand out the code that opens a port or turns off a safeguard.
+        adoptable = [part for part in undone if part.harm <= Harm.SETTING]
         yield finding(
             _severity(parts, pressing, undone),
             address,
