@@ -5,4 +5,5 @@ class InventoryConfig(AppConfig):
     name = "inventory"
 
     def ready(self) -> None:
-        import inventory.jobs  # noqa: F401  (It registers its handlers.)
+        import inventory.jobs
+        import inventory.news  # noqa: F401  (They register their handlers.)

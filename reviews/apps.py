@@ -5,7 +5,9 @@ class ReviewsConfig(AppConfig):
     name = "reviews"
 
     def ready(self) -> None:
-        import reviews.jobs  # noqa: F401  (It registers its handlers.)
+        import reviews.drift.jobs
+        import reviews.jobs
+        import reviews.news  # noqa: F401  (They register their handlers.)
         from inventory.signals import history_changed
         from reviews.reconciling import reconcile
 

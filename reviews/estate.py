@@ -5,7 +5,7 @@ every workspace; `visible_findings` holds back what a reader may not.
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from functools import cached_property
 
@@ -18,12 +18,16 @@ from inventory.relations import state_readers
 from reviews import known
 from reviews.applies.reports import past_failures
 from reviews.base import Base
+from reviews.drift import applied, tolerating
 from reviews.models import Plan, PlannedChange
+from reviews.occupants import occupants_of
 from tfcore import plan as core
+from tfcore.drift.differences import Difference
+from tfcore.drift.returning import LastApply
 from tfcore.history import QUIET_KINDS
 from tfcore.identity import Identity
 from tfcore.rules import Evidence
-from tfcore.rules.estate import Failure, Handover, Known, Place
+from tfcore.rules.estate import Failure, Handover, Known, Occupant, Place
 from tfcore.terms import normalise
 
 _MOST_OPEN_PLANS = 10
@@ -118,6 +122,12 @@ class StoredEstate:
             for found in known.departed(events.filter(address__in=chunk), self._workspace)
         ]
 
+    def last_apply(self, addresses: Collection[str]) -> LastApply | None:
+        return applied.last_apply(self._workspace, self._seq, self._commit, addresses)
+
+    def tolerated(self, differences: Collection[Difference]) -> dict[tuple[str, str], Evidence]:
+        return tolerating.tolerated(self._workspace, differences)
+
     def output_readers(self) -> list[Known]:
         readers = [span.pk for span in state_readers(SYSTEM, self._workspace)]
         return known.held(Span.objects.filter(pk__in=readers), self._workspace)
@@ -134,6 +144,10 @@ class StoredEstate:
             for row in rows
             if row.change.identity.is_worldwide and (row.change.imports or row.change.forgets)
         ]
+
+    def occupants(self, changes: Sequence[core.Change]) -> dict[str, list[Occupant]]:
+        is_current = self._seq == self._workspace.head_seq
+        return occupants_of(self._workspace, changes) if is_current else {}
 
     def counts(self, types: Collection[str]) -> dict[tuple[str, Place], int]:
         spans = self._spans().filter(type__in=types, managed=True)

@@ -5,6 +5,7 @@ from reviews.views import change_set, deciding, drift, plan, plan_list, queue, r
 
 urlpatterns = [
     path("", include("reviews.rule_urls")),
+    path("", include("reviews.drift.urls")),
     *estate_and_workspace("plans/", plan_list.plan_list, "plans"),
     *estate_and_workspace("drift/", drift.drift_list, "drift"),
     *estate_and_workspace("replacements/", replacements.replacement_list, "replacements"),

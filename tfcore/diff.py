@@ -69,7 +69,9 @@ def of_outputs(outputs: list[OutputChange]) -> list[Line]:
 
 def of_drift(resource_type: str, attributes: list[AttributeDrift]) -> list[Line]:
     return diff(
-        {a.name: a.stored for a in attributes}, {a.name: a.real for a in attributes}, resource_type
+        {a.name: a.expected for a in attributes},
+        {a.name: a.real for a in attributes},
+        resource_type,
     )
 
 

@@ -50,6 +50,7 @@ INSTALLED_APPS = [
     "ninja",
     "web",
     "jobs",
+    "jobs.notifications",
     "accounts",
     "inventory",
     "reviews",

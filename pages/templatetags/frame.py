@@ -58,6 +58,7 @@ def sidebar(context: template.RequestContext) -> dict[str, Any]:
             _link("Sources", "sources", "source"),
             _link("Rules", "rules", "plan"),
             _link("Live check", "cloud-accounts", "check"),
+            _link("Notifications", "notifications", "bell"),
             _link("Tokens", "tokens", "key"),
             _link("Status", "status", "status"),
         ]

@@ -32,24 +32,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name='Inbox',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('url', models.CharField(max_length=1100, unique=True)),
-                ('region', models.CharField(blank=True, max_length=50, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9]+(-[A-Za-z0-9]+)*\\Z', 'Write a region such as eu-west-1.')])),
-                ('endpoint', models.CharField(blank=True, max_length=300, validators=[django.core.validators.RegexValidator('^https?://([A-Za-z0-9][A-Za-z0-9.-]*|\\[[0-9a-f:]+\\])(:\\d{1,5})?(/[\\w./-]*)?\\Z', 'Write an endpoint such as https://minio.example.com:9000, with no password in it.')])),
-                ('role_arn', models.CharField(blank=True, max_length=300, validators=[django.core.validators.RegexValidator('^arn:[a-z-]+:iam::\\d{12}:role/\\S+\\Z', "Write the role's whole ARN.")], verbose_name='role to assume')),
-                ('external_id', models.CharField(blank=True, max_length=300, verbose_name='external id')),
-                ('sse_key_variable', models.CharField(blank=True, max_length=100, verbose_name='SSE-C key variable')),
-                ('error', models.TextField(blank=True)),
-                ('polled_at', models.DateTimeField(null=True)),
-                ('next_poll_at', models.DateTimeField(default=django.utils.timezone.now)),
-            ],
-            options={
-                'verbose_name_plural': 'inboxes',
-            },
-        ),
-        migrations.CreateModel(
             name='Plan',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -92,6 +74,24 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Inbox',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('url', models.CharField(max_length=1100, unique=True)),
+                ('region', models.CharField(blank=True, max_length=50, validators=[django.core.validators.RegexValidator('^[A-Za-z0-9]+(-[A-Za-z0-9]+)*\\Z', 'Write a region such as eu-west-1.')])),
+                ('endpoint', models.CharField(blank=True, max_length=300, validators=[django.core.validators.RegexValidator('^https?://([A-Za-z0-9][A-Za-z0-9.-]*|\\[[0-9a-f:]+\\])(:\\d{1,5})?(/[\\w./-]*)?\\Z', 'Write an endpoint such as https://minio.example.com:9000, with no password in it.')])),
+                ('role_arn', models.CharField(blank=True, max_length=300, validators=[django.core.validators.RegexValidator('^arn:[a-z-]+:iam::\\d{12}:role/\\S+\\Z', "Write the role's whole ARN.")], verbose_name='role to assume')),
+                ('external_id', models.CharField(blank=True, max_length=300, verbose_name='external id')),
+                ('sse_key_variable', models.CharField(blank=True, max_length=100, verbose_name='SSE-C key variable')),
+                ('error', models.TextField(blank=True)),
+                ('polled_at', models.DateTimeField(null=True)),
+                ('next_poll_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                'verbose_name_plural': 'inboxes',
+            },
+        ),
+        migrations.CreateModel(
             name='Standing',
             fields=[
                 ('workspace', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='standing', serialize=False, to='inventory.workspace')),
@@ -126,6 +126,17 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='DriftCheck',
+            fields=[
+                ('plan', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='reviews.plan')),
+                ('at', models.DateTimeField()),
+                ('result', models.CharField(choices=[('clean', 'Clean'), ('drift', 'Found drift'), ('errored', 'Errored'), ('partial', 'Targeted'), ('unrefreshed', 'Not refreshed'), ('outdated', 'Not of the current state')], max_length=12)),
+                ('overdue_at', models.DateTimeField(null=True)),
+                ('had_noise', models.BooleanField()),
+                ('workspace', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='checks', to='inventory.workspace')),
+            ],
+        ),
+        migrations.CreateModel(
             name='PlanContent',
             fields=[
                 ('plan', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='content', serialize=False, to='reviews.plan')),
@@ -154,23 +165,6 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='plans', to='inventory.workspace'),
         ),
         migrations.CreateModel(
-            name='DriftEntry',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('address', models.TextField()),
-                ('type', models.TextField()),
-                ('attribute', models.TextField()),
-                ('json', models.TextField()),
-                ('first_seen', models.DateTimeField()),
-                ('last_seen', models.DateTimeField()),
-                ('closed_at', models.DateTimeField(null=True)),
-                ('outcome', models.CharField(blank=True, choices=[('reverted', 'Reverted'), ('absorbed', 'Absorbed')], max_length=10)),
-                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='drift', to='inventory.workspace')),
-                ('first_plan', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='reviews.plan')),
-                ('last_plan', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='reviews.plan')),
-            ],
-        ),
-        migrations.CreateModel(
             name='Decision',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -190,6 +184,21 @@ class Migration(migrations.Migration):
             model_name='apply',
             name='plan',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='applies', to='reviews.plan'),
+        ),
+        migrations.CreateModel(
+            name='IgnoreRule',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('workspaces', models.CharField(default='*', max_length=300)),
+                ('set_by', models.TextField()),
+                ('set_at', models.DateTimeField(auto_now=True)),
+                ('type', models.CharField(default='*', max_length=300)),
+                ('attribute', models.CharField(max_length=300)),
+                ('reason', models.CharField(max_length=300)),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('workspaces', 'type', 'attribute'), name='ignore_once')],
+            },
         ),
         migrations.CreateModel(
             name='Policy',
@@ -299,5 +308,37 @@ class Migration(migrations.Migration):
             options={
                 'indexes': [models.Index(fields=['plan', 'position'], name='change_in_order')],
             },
+        ),
+        migrations.CreateModel(
+            name='DriftEntry',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(max_length=10)),
+                ('address', models.TextField()),
+                ('attribute', models.TextField()),
+                ('harm', models.SmallIntegerField()),
+                ('likeness', models.CharField(max_length=16)),
+                ('json', models.TextField()),
+                ('first_seen', models.DateTimeField()),
+                ('last_seen', models.DateTimeField()),
+                ('accepted_by', models.TextField(blank=True)),
+                ('accepted_because', models.TextField(blank=True)),
+                ('accepted_until', models.DateTimeField(db_index=True, null=True)),
+                ('closed_at', models.DateTimeField(null=True)),
+                ('outcome', models.CharField(blank=True, choices=[('reverted', 'Reverted'), ('absorbed', 'Absorbed'), ('ignored', 'Ignored'), ('applied', 'Applied'), ('resolved', 'Resolved')], max_length=10)),
+                ('ending', models.TextField(blank=True)),
+                ('closed_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='reviews.plan')),
+                ('first_plan', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='reviews.plan')),
+                ('last_plan', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='reviews.plan')),
+                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='drift', to='inventory.workspace')),
+                ('last_clean', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='reviews.driftcheck')),
+            ],
+            options={
+                'indexes': [models.Index(condition=models.Q(('closed_at', None)), fields=['harm', 'likeness'], name='drift_open')],
+            },
+        ),
+        migrations.AddIndex(
+            model_name='driftcheck',
+            index=models.Index(fields=['workspace', 'at'], name='check_by_time'),
         ),
     ]

@@ -1,7 +1,7 @@
 from reviews.models.applies import Apply, ApplyFailure, Stray
 from reviews.models.approvals import Decision, Policy, Receipt
 from reviews.models.change_sets import ChangeSet, Expected
-from reviews.models.drift import DriftEntry
+from reviews.models.drift import DriftCheck, DriftEntry, IgnoreRule
 from reviews.models.findings import Protection, RuleSetting, StoredFinding
 from reviews.models.inboxes import Inbox, Pulled
 from reviews.models.plans import Plan, PlanContent, PlannedChange, Standing
@@ -11,8 +11,10 @@ __all__ = [
     "ApplyFailure",
     "ChangeSet",
     "Decision",
+    "DriftCheck",
     "DriftEntry",
     "Expected",
+    "IgnoreRule",
     "Inbox",
     "Plan",
     "PlanContent",

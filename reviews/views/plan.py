@@ -43,7 +43,6 @@ def plan_detail(request: HttpRequest, plan_id: int) -> HttpResponse:
         "drift": [
             (found, diff.of_drift(found.type, found.real)) for found in outline.drifted[:100]
         ],
-        "noise": [found for found in outline.drift if not found.is_real][:100],
         "versions": written.order_by("seq").values_list("seq", flat=True).distinct(),
     }
     return render(request, "reviews/plan.html", context | _changes(request, plan, findings))

@@ -12,7 +12,7 @@ from inventory.live.cloud import Cloud
 from inventory.live.probes import PROBES, Call, iam_policy
 from inventory.models import Orphan, Ruling
 from tests.builders import change, plan, resource, state
-from tests.cloud import ACCOUNT, REGION, ROLE, make_one_of_each
+from tests.cloud import ACCOUNT, REGION, ROLE, make_one_of_each, network
 from tests.recordings import Scenario
 
 pytestmark = pytest.mark.django_db
@@ -141,3 +141,36 @@ def test_without_its_own_account_and_region_nothing_is_called_gone(place, forgot
     forgotten(id="vpc-0a1b2c3d", **place)
     checking.check_account(account)
     assert len(api.items("orphans")) == 1
+
+
+def test_a_plan_is_told_what_still_uses_a_group_or_fills_a_bucket(bucket, account, api):
+    _, subnet, group = network()
+    ec2 = boto3.client("ec2", region_name=REGION)
+    interface = ec2.create_network_interface(SubnetId=subnet, Groups=[group])["NetworkInterface"][
+        "NetworkInterfaceId"
+    ]
+    place = {"region": REGION, "owner_id": ACCOUNT}
+    held = {
+        "aws_security_group.a": {"id": group} | place,
+        "aws_network_interface.a": {"id": interface, "security_groups": [group]} | place,
+        "aws_s3_bucket.a": {"id": bucket.name, "bucket": bucket.name},
+    }
+    bucket.put(state(*(resource(address, **values) for address, values in held.items())))
+    bucket.sync()
+
+    def live(*destroyed):
+        changes = (
+            change(a, "delete" if a in destroyed else "no-op", values) for a, values in held.items()
+        )
+        return [
+            (f["severity"], f["message"])
+            for f in api.submit(plan(*changes), "prod/app")["findings"]
+            if f["rule"] == "still-in-use"
+        ]
+
+    ((severity, message),) = live("aws_security_group.a")
+    assert (severity, interface in message) == ("high", True)
+    assert [
+        severity for severity, _ in live("aws_security_group.a", "aws_network_interface.a")
+    ] == ["info"]
+    assert "BucketNotEmpty" in live("aws_s3_bucket.a")[0][1]

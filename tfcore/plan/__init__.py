@@ -10,6 +10,7 @@ from tfcore.plan.model import (
     Existing,
     OutputChange,
     Plan,
+    Stance,
 )
 from tfcore.plan.reader import read_plan
 
@@ -23,5 +24,6 @@ __all__ = [
     "Existing",
     "OutputChange",
     "Plan",
+    "Stance",
     "read_plan",
 ]

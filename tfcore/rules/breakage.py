@@ -11,13 +11,14 @@ from tfcore.plan import Action, Change
 from tfcore.remote_state import REMOTE_STATE
 from tfcore.rules.case import Case, Rule
 from tfcore.rules.estate import Known, Standing
-from tfcore.rules.findings import Finding, finding, high_if
+from tfcore.rules.findings import Finding, Severity, finding, high_if
 from tfcore.rules.wording import evidence_of, surest_first, who
 from tfcore.terms import normalise, terms_of
 from tfcore.values import leaves
 
 # A shorter output, such as `prod`, turns up everywhere by chance.
 _TELLING_LENGTH = 8
+_OCCUPIED = ("aws_security_group", "aws_subnet", "aws_s3_bucket")
 
 
 def _mentions(case: Case, texts: Collection[str]) -> dict[str, list[tuple[Known, bool]]]:
@@ -98,6 +99,59 @@ def used_elsewhere(case: Case) -> Iterator[Finding]:
         yield _in_use(*found, "Change the other workspace first, and apply that.")
 
 
+def still_in_use(case: Case) -> Iterator[Finding]:
+    """The live check finds something in a security group, subnet or bucket that is destroyed."""
+    doomed = [c for c in case.destroyed if c.type in _OCCUPIED and not c.deposed]
+    answers = case.estate.occupants(doomed)
+    for change in doomed:
+        if (found := answers.get(change.address)) is None:
+            continue
+        # What the plan changes may let go of it first.
+        leaving = [
+            c
+            for c in case.changes
+            if c is not change and change.identity.id in terms_of(c.before or {})
+        ]
+        names = {
+            name for c in leaving for name in (c.identity.id, name_of(c.type, c.before)) if name
+        }
+        staying = [o for o in found if not any(name in f"{o.id} {o.owner}" for name in names)]
+        if change.type == "aws_s3_bucket":
+            yield _contents(change, is_empty=not found)
+        elif staying:
+            first = (
+                f"`{staying[0].id}` (`{staying[0].owner.replace('`', '')}`)"
+                if staying[0].owner
+                else f"`{staying[0].id}`"
+            )
+            more = f" and {len(staying) - 1:,} more" if len(staying) > 1 else ""
+            outcome = "may fail" if leaving else "will fail with `DependencyViolation`"
+            message = f"AWS says that {first}{more} still uses `{change.address}`, so its destroy {outcome}."
+            yield finding(
+                high_if(not leaving), change.address, message, "Detach or delete that first."
+            )
+        else:
+            message = (
+                f"AWS says that no network interface outside this plan uses `{change.address}`."
+            )
+            yield finding(Severity.INFO, change.address, message)
+
+
+def _contents(change: Change, *, is_empty: bool) -> Finding:
+    if is_empty:
+        return finding(Severity.INFO, change.address, f"AWS says that `{change.address}` is empty.")
+    is_forced = (change.before or {}).get("force_destroy")
+    outcome = (
+        "`force_destroy` deletes them all"
+        if is_forced
+        else "its destroy fails with `BucketNotEmpty`"
+    )
+    message = f"AWS says that `{change.address}` holds objects or old versions, so {outcome}."
+    return finding(
+        Severity.HIGH, change.address, message, "Copy what is needed, and empty it first."
+    )
+
+
 def output_in_use(case: Case) -> Iterator[Finding]:
     """An output is removed, and another workspace reads this state."""
     removed = [output for output in case.plan.outputs if output.action is Action.DELETE]
@@ -127,4 +181,4 @@ def output_in_use(case: Case) -> Iterator[Finding]:
         )
 
 
-RULES: list[Rule] = [used_by_orphan, used_elsewhere, output_in_use]
+RULES: list[Rule] = [used_by_orphan, used_elsewhere, still_in_use, output_in_use]

@@ -1,6 +1,6 @@
 """What rules may ask about everything outside the plan. Each question is a batch."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from enum import Enum
 from typing import NamedTuple, Protocol
 
@@ -8,6 +8,7 @@ from tfcore.documents import Values
 from tfcore.drift.differences import Difference
 from tfcore.drift.returning import LastApply
 from tfcore.identity import Identity
+from tfcore.plan import Change
 from tfcore.rules.findings import Evidence
 
 
@@ -64,6 +65,14 @@ class Failure(NamedTuple):
     evidence: Evidence
 
 
+class Occupant(NamedTuple):
+    """A network interface that uses something, or what a bucket holds."""
+
+    id: str
+    # The instance that it is attached to, or what it is for.
+    owner: str
+
+
 class Place(NamedTuple):
     account: str
     region: str
@@ -100,6 +109,9 @@ class Estate(Protocol):
         """The `terraform_remote_state` sources that read this workspace."""
 
     def handovers(self) -> list[Handover]: ...
+
+    def occupants(self, changes: Sequence[Change]) -> dict[str, list[Occupant]]:
+        """By address, what the live check finds in groups, subnets and buckets."""
 
     def counts(self, types: Collection[str]) -> dict[tuple[str, Place], int]:
         """How many objects of these types are managed in each place."""
@@ -146,6 +158,9 @@ class NoEstate:
 
     def handovers(self) -> list[Handover]:
         return []
+
+    def occupants(self, changes: Sequence[Change]) -> dict[str, list[Occupant]]:
+        return {}
 
     def counts(self, types: Collection[str]) -> dict[tuple[str, Place], int]:
         return {}

@@ -1,0 +1,50 @@
+"""Asking AWS what is still attached to, or inside, the things that a plan destroys."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from inventory.hashkey import hash_key
+from inventory.live.checking import account_of
+from inventory.models import CloudAccount, Workspace
+from inventory.stores import StoreError
+from tfcore.knowledge.attributes import text_at
+from tfcore.masking import Masker
+from tfcore.plan import Change
+from tfcore.rules.estate import Occupant
+
+if TYPE_CHECKING:
+    from inventory.live.cloud import Cloud
+
+# The pipeline is waiting for its answer.
+_MOST_QUESTIONS = 20
+
+
+def occupants_of(workspace: Workspace, changes: Sequence[Change]) -> dict[str, list[Occupant]]:
+    """By address. One that AWS gave no answer for is left out."""
+    accounts = CloudAccount.objects.in_bulk(field_name="number") if changes else {}
+    if not accounts:
+        return {}
+    from inventory.live.cloud import Cloud  # It loads boto3.
+
+    found: dict[str, list[Occupant]] = {}
+    clouds: dict[str, Cloud] = {}
+    for change in changes[:_MOST_QUESTIONS]:
+        number = account_of(change.before or {}, workspace.pk)
+        try:
+            if number in accounts and text_at(change.before, "id"):
+                clouds[number] = clouds.get(number) or Cloud(accounts[number])
+                found[change.address] = _ask(clouds[number], change)
+        except StoreError as error:
+            if error.outlook is StoreError.Outlook.PASSING:
+                del accounts[number]  # Each further try would wait as long.
+    return found
+
+
+def _ask(cloud: "Cloud", change: Change) -> list[Occupant]:
+    values = change.before or {}
+    if change.type == "aws_s3_bucket":
+        return [] if cloud.bucket_is_empty(values) else [Occupant("objects", "")]
+    masker = Masker(hash_key())
+    return [
+        Occupant(i.id, masker.part(i.owner).value) for i in cloud.interfaces(change.type, values)
+    ]
