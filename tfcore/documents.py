@@ -6,7 +6,7 @@ import json
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from typing import Any
 
 import msgspec
@@ -14,6 +14,8 @@ import msgspec
 from tfcore.errors import InputError, TooLargeError
 
 MAX_BYTES = 512 * 1024 * 1024
+# Of one resource's values. Diffs and pages recurse, so what is stored must leave them room.
+MAX_DEPTH = 100
 GZIP_MAGIC = b"\x1f\x8b"
 
 Json = Any
@@ -55,8 +57,10 @@ def reading(kind: str) -> Iterator[None]:
         raise InputError(f"it is not valid JSON: {detail}") from None
     except UnicodeDecodeError:
         raise InputError("it holds bytes that are not UTF-8 text") from None
+    except InvalidOperation:
+        raise InputError("it holds a number with an impossible exponent") from None
     except RecursionError:
-        raise InputError("its values are nested too deeply") from None
+        raise InputError(f"its values are nested too deeply; the limit is {MAX_DEPTH}") from None
 
 
 def embedded_json(text: str) -> Json:
@@ -65,5 +69,5 @@ def embedded_json(text: str) -> Json:
         return None
     try:
         return decode(text)
-    except msgspec.DecodeError:
+    except (msgspec.DecodeError, InvalidOperation, RecursionError):
         return None

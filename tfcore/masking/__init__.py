@@ -6,8 +6,9 @@ then hides what was collected wherever else it stands.
 
 from tfcore.masking.copies import Copies
 from tfcore.masking.masker import Draft, Masker
+from tfcore.masking.team import TEAM
 
-# Raise it when the rules change, so that instances skipped as unchanged are masked again.
-RULES_VERSION = 1
+# Raise the number when the rules change, so that instances skipped as unchanged are masked again.
+RULES_VERSION = f"1{TEAM.digest}"
 
 __all__ = ["RULES_VERSION", "Copies", "Draft", "Masker"]

@@ -17,6 +17,8 @@ from tfcore.masking.shapes import encoded_texts
 _STABLE_RUN = re.compile(r"[A-Za-z0-9_.-]+")
 _GO_ESCAPES = str.maketrans({char: f"\\u{ord(char):04x}" for char in "<>&"})
 _ANCHOR_LENGTH = 32
+# An automaton takes some 100 bytes for each character, and a hidden file can have millions.
+_LONGEST_IN_AUTOMATON = 16_384
 
 
 def _spellings(secret: str) -> set[str]:
@@ -42,6 +44,7 @@ class Copies:
         anchors = set(map(_anchor, self.secrets))
         self._anchors = None if b"" in anchors else BytesAhoCorasick(sorted(anchors))
         self._finder: AhoCorasick | None = None
+        self._long: list[str] = []
 
     def may_be_in(self, raw: bytes | msgspec.Raw) -> bool:
         """False only if these JSON bytes hold no copy, base64 apart."""
@@ -73,7 +76,14 @@ class Copies:
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         if self._finder is None:
-            self._finder = _automaton({s for secret in self.secrets for s in _spellings(secret)})
+            spellings = {s for secret in self.secrets for s in _spellings(secret)}
+            self._finder = _automaton(spellings)
+            self._long = [s for s in spellings if len(s) > _LONGEST_IN_AUTOMATON]
+        for secret in self._long:
+            end = 0
+            while (start := text.find(secret, end)) >= 0:
+                end = start + len(secret)
+                yield start, end
         for _, start, end in self._finder.find_matches_as_indexes(text, overlapping=True):
             yield start, end
         for span, inner in encoded_texts(text):
@@ -83,4 +93,5 @@ class Copies:
 
 def _automaton(patterns: Iterable[str]) -> AhoCorasick:
     # The default, a DFA, takes long to build from whole private keys.
-    return AhoCorasick(list(patterns), implementation=Implementation.ContiguousNFA)
+    short = [pattern for pattern in patterns if len(pattern) <= _LONGEST_IN_AUTOMATON]
+    return AhoCorasick(short, implementation=Implementation.ContiguousNFA)

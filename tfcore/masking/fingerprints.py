@@ -2,7 +2,7 @@ from collections.abc import Iterable
 
 from tfcore.documents import Json, encode
 from tfcore.keys import HashKey
-from tfcore.values import FINGERPRINT_END, FINGERPRINT_START
+from tfcore.values import FINGERPRINT_END, FINGERPRINT_START, is_masked
 
 
 class Fingerprints:
@@ -12,6 +12,8 @@ class Fingerprints:
         self._key = key.derive("fingerprint")
 
     def of(self, value: Json) -> str:
+        if is_masked(value):  # Masking stored data again must leave it as it is.
+            return str(value)
         return f"{FINGERPRINT_START}{self._key.hex(encode(value), 8)}{FINGERPRINT_END}"
 
     def over(self, text: str, spans: Iterable[tuple[int, int]]) -> str:

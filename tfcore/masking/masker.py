@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from tfcore.documents import Json, Values, embedded_json, encode
+from tfcore.documents import MAX_DEPTH, Json, Values, embedded_json, encode
 from tfcore.identity import is_logical, is_unique_id
 from tfcore.keys import HashKey
 from tfcore.masking import marks as marking
@@ -14,8 +14,9 @@ from tfcore.masking.fingerprints import Fingerprints
 from tfcore.masking.marks import Marks
 from tfcore.masking.names import Hint, gives_away, hint_of
 from tfcore.masking.shapes import encoded_texts, is_plain, secret_spans
+from tfcore.masking.team import TEAM
 from tfcore.schemas import schema_of
-from tfcore.values import UNKNOWN, is_empty, leaves
+from tfcore.values import UNKNOWN, is_empty, is_masked, leaves
 
 _NAMING = ("name", "bucket", "identifier", "function_name", "family", "creation_token")
 _PAIRS = {
@@ -56,6 +57,7 @@ class Masker:
         self.fingerprints = Fingerprints(key)
         self._harmless: set[str] = set()
         self._draft = Draft()
+        self._depth = 0
 
     def resource(self, kind: str, mode: str, values: Values | None, marks: Marks) -> Draft:
         marks = marking.union(marks, schema_of(kind, mode).sensitive)
@@ -78,7 +80,8 @@ class Masker:
         if len(self._harmless) > _REMEMBERED_STRINGS:
             self._harmless.clear()
         self._draft = draft = Draft()
-        draft.value = self._walk(value, marks, hint_of(name))
+        self._depth = 0
+        draft.value = self._walk(value, True if TEAM.names(name) else marks, hint_of(name))
         return draft
 
     def address(self, address: str) -> str:
@@ -91,10 +94,13 @@ class Masker:
         if marks is True:
             return self._conceal(value, hint)
         kind = type(value)
-        if kind is dict:
-            return self._object(value, marks, hint)
-        if kind is list:
-            return self._list(value, marks, hint)
+        if kind is dict or kind is list:
+            self._depth += 1
+            if self._depth > MAX_DEPTH:
+                raise RecursionError
+            masked = (self._object if kind is dict else self._list)(value, marks, hint)
+            self._depth -= 1
+            return masked
         if marks:
             return self._conceal(value, hint)
         if kind is str:
@@ -119,6 +125,8 @@ class Masker:
             if outer is Hint.SECRET and hint is Hint.NONE:
                 hint = Hint.SECRET if key in _PAIRS else Hint.MAYBE
             below = marks and marking.union(marks.get(key), marks.get("*"))
+            if hint is Hint.SECRET and TEAM.names(key):
+                below = True
             if (
                 below
                 or hint > 0
@@ -144,6 +152,8 @@ class Masker:
             inner = self._walk(document, None, Hint.NONE)
             masked = text if inner == document else encode(inner).decode()
             encoded, self._draft.encoded = self._draft.encoded, was_encoded
+            if spans := list(TEAM.spans(masked)):  # A pattern can reach from a key to its value.
+                masked = self.fingerprints.over(masked, spans)
         else:
             spans = list(secret_spans(text))
             for start, end in spans:
@@ -180,7 +190,7 @@ class Masker:
 
     def _collect(self, text: str, *, certain: bool) -> None:
         text = text.strip()
-        if len(text) < (6 if certain else 8) or _ORDINARY.fullmatch(text):
+        if len(text) < (6 if certain else 8) or _ORDINARY.fullmatch(text) or is_masked(text):
             return
         is_uuid = len(text) == 36 and text.count("-") == 4
         if certain or not (_PUBLIC.fullmatch(text) or (is_unique_id(text) and not is_uuid)):

@@ -5,6 +5,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from tfcore.identity import is_unique_id
+from tfcore.masking.team import TEAM
 from tfcore.values import FINGERPRINT, UNKNOWN
 
 
@@ -60,6 +61,8 @@ _READABLE = re.compile(
 
 @lru_cache(maxsize=16384)
 def hint_of(name: str) -> Hint:
+    if TEAM.names(name.lstrip("-")):
+        return Hint.SECRET
     words = [word.lower() for word in _WORD.findall(name[-200:]) if not word.isdigit()]
     if not words:
         return Hint.NONE

@@ -3,14 +3,17 @@
 import binascii
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tfcore.documents import GZIP_MAGIC
 from tfcore.masking.names import Hint, gives_away, hint_of
+from tfcore.masking.team import TEAM
 
 Span = tuple[int, int]
 
 _MAX_INFLATED = 16 * 1024 * 1024
+# Assignments deep inside a hidden value are passed over, or a long one takes quadratic time.
+_OVERHANG = 1000
 _QUOTED = r"""\\"(?:(?!\\").)*\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
 _ARGUMENT = rf"(?P<secret>{_QUOTED}|[^\s'\"]\S*)"
 
@@ -20,7 +23,7 @@ _TOKEN = re.compile(
     r"|[sr]k_(?:live|test)_\w{10,}|whsec_\w{16,}|sk-(?:ant|proj)-[\w-]{20,}|AIza[\w-]{35}"
     r"|hv[sb]\.[\w-]{20,}|SG\.[\w-]{16,}\.[\w-]{16,}|npm_\w{36}|pypi-AgE[\w-]{20,}"
     r"|do[opr]_v1_\w{64}|dckr_pat_[\w-]{20,}|tskey-[\w-]{20,}|AGE-SECRET-KEY-\w+"
-    r"|\w{14}\.atlasv1\.[\w-]{40,}|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*"
+    r"|\w{14}\.atlasv1\.[\w-]{40,}|eyJ(?:(?![-_]eyJ)[\w-]){8,}+\.eyJ[\w-]{8,}\.[\w-]*"
     r"|\$(?:2[abxy]|[156y]|argon2\w*|apr1)\$[\w./$=,+]{20,})"
 )
 # Each pattern is tried only on text that holds its lower-case cue.
@@ -31,7 +34,7 @@ _SHAPES = [
             "private key",
             r"(?s)(?P<secret>-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]*-----|\Z))",
         ),
-        ("://", r"://[^\s/:@'\"]*:(?P<secret>[^\s'\"/]+|[^\s'\"\d][^\s'\"@]*)@[\w\[$]"),
+        ("://", r"://[^\s/:@'\"]*:(?P<secret>[^\s'\"/]+|[^\s'\"\d](?:(?!://)[^\s'\"@])*+)@[\w\[$]"),
         ("://", r"https?://(?P<secret>[\w-]{20,})@"),
         ("@tcp(", r":(?P<secret>[^\s:]{1,200})@tcp\("),
         ("hook", r"hooks\.slack\.com/(?:services|workflows|triggers)/(?P<secret>[\w/-]+)"),
@@ -43,7 +46,7 @@ _SHAPES = [
         ("bearer ", r"(?i)\bbearer +(?P<secret>(?![a-z]+\b(?![-.]\w))[\w.~+/=-]{8,})"),
         ("basic ", r"\bBasic +(?P<secret>(?![A-Z]?[a-z]+\b)[A-Za-z0-9+/]{8,}=*)"),
         ("login", rf"\blogin\b[^\n|;&]{{0,300}}?\s(?:-p|-a)[ =]?\s*{_ARGUMENT}"),
-        (" -p", rf"\b(?:mysql\w*|mariadb\S*)\b[^\n|;&]{{0,300}}?\s-p{_ARGUMENT}"),
+        (" -p", rf"\b(?:mysql\w*|mariadb[\w-]{0, 20})\b[^\n|;&]{{0,300}}?\s-p{_ARGUMENT}"),
         (" -p", rf"\b(?:sshpass|mongo\w*|useradd|usermod)\b[^\n|;&]{{0,300}}?\s-p\s*{_ARGUMENT}"),
         (" -p", rf"\bsqlcmd\b[^\n|;&]{{0,300}}?\s-P\s*{_ARGUMENT}"),
         ("redis-cli", rf"redis-cli\b[^\n|;&]{{0,300}}?\s-a\s+{_ARGUMENT}"),
@@ -64,7 +67,7 @@ _NAMED = [
     for cue, pattern in (
         (" --", rf"\s--(?P<name>[A-Za-z][\w-]{{0,80}})[ \t]+(?!-)(?={_ARGUMENT})"),
         ("</", r"<(?P<name>[\w:.-]{1,80})[^<>]{0,200}>\s*(?P<secret>[^<>]*[^<>\s])\s*</"),
-        ("env ", rf"(?m)^\s*ENV\s+(?P<name>\w+)[ \t]+{_ARGUMENT}"),
+        ("env ", rf"(?m)^[ \t]*ENV\s+(?P<name>\w+)[ \t]+{_ARGUMENT}"),
         (
             "value",
             r"""(?i)\b(?:name|key)["']?\s*[:=]\s*["']?(?P<name>[\w./-]{1,200})["']?,?\s+"""
@@ -91,11 +94,14 @@ _HAS_STRUCTURE = re.compile(r"[\s=@<]|://")
 
 
 # Most values are ids and ARNs. No shape fits them, and text in base64 has capitals.
-is_plain = re.compile(r"(?:[a-z0-9/.*-]++|:(?!//))*+|\w{,11}").fullmatch
+_PLAIN = r"(?:[a-z0-9/.*-]++|:(?!//))*+|\w{,11}"
+# A team's pattern may fit anything but the empty string.
+is_plain = re.compile("" if TEAM.patterns else _PLAIN).fullmatch
 
 
 def secret_spans(text: str) -> Iterator[Span]:
     """Where `text` holds secrets. Spans may overlap."""
+    yield from TEAM.spans(text)
     yield from (match.span() for match in _TOKEN.finditer(text))
     if not _HAS_STRUCTURE.search(text) and '"' not in text:
         return
@@ -123,8 +129,11 @@ def _if_secret(text: str, span: Span, hint: Hint) -> Iterator[Span]:
 
 def _assignments(text: str) -> Iterator[Span]:
     is_manifest = _SECRET_MANIFEST.search(text) is not None
+    hidden_until = 0
     for match in _ASSIGNED.finditer(text):
         name, start = match["name"], match.start()
+        if start < hidden_until - _OVERHANG:
+            continue
         holds_data = is_manifest and name in ("data", "stringData")
         lead = text[max(0, start - 200) : start].rpartition("\n")[2]
         in_query = lead.endswith(("?", "&"))
@@ -132,10 +141,14 @@ def _assignments(text: str) -> Iterator[Span]:
         if hint < Hint.MAYBE and not holds_data:
             continue
         value = _value_pattern(lead).match(text, match.end())
+        spans: Iterable[Span] = ()
         if (value and _BLOCK_START.fullmatch(value[0])) or (holds_data and not value):
-            yield from _block_below(text, match.end(), len(lead), value[0] if value else "")
+            spans = _block_below(text, match.end(), len(lead), value[0] if value else "")
         elif value and value[0] not in ("{", "[", "{}", "[]"):
-            yield from _if_secret(text, value.span(), Hint.SECRET if holds_data else hint)
+            spans = _if_secret(text, value.span(), Hint.SECRET if holds_data else hint)
+        for span in spans:
+            hidden_until = max(hidden_until, span[1])
+            yield span
 
 
 def _value_pattern(lead: str) -> re.Pattern[str]:
