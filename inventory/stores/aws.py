@@ -13,7 +13,9 @@ import botocore.session
 from botocore import exceptions
 from botocore.config import Config
 from botocore.credentials import AssumeRoleCredentialFetcher, DeferredRefreshableCredentials
+from botocore.parsers import ResponseParserError
 from botocore.utils import parse_timestamp
+from urllib3.exceptions import HTTPError
 
 from inventory.stores.base import StoreError
 
@@ -93,11 +95,16 @@ def calling(action: str) -> Iterator[None]:
         yield
     except exceptions.ClientError as error:
         raise _refusal(error, action) from None
-    except (exceptions.ConnectionError, exceptions.HTTPClientError) as error:
+    except exceptions.ConnectionClosedError:
+        raise StoreError("the answer was cut off", Outlook.PASSING) from None
+    except (exceptions.ConnectionError, exceptions.HTTPClientError, HTTPError) as error:
         message = f"AWS, or the endpoint, cannot be reached ({type(error).__name__})"
         raise StoreError(message, Outlook.PASSING) from None
     except (exceptions.IncompleteReadError, exceptions.FlexibleChecksumError):
         raise StoreError("the download was cut off or damaged", Outlook.PASSING) from None
+    except ResponseParserError:
+        message = "the endpoint's answer is not S3's; a proxy may stand in the way"
+        raise StoreError(message, Outlook.PASSING) from None
     except exceptions.ParamValidationError:
         raise StoreError("the bucket's name or the role's ARN is not valid") from None
     except exceptions.BotoCoreError as error:

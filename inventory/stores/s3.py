@@ -106,7 +106,13 @@ class S3Store:
         if limit and listed.size > limit:
             request["Range"] = f"bytes=0-{limit - 1}"
         with calling("s3:GetObjectVersion" if listed.version_id else "s3:GetObject"):
-            content: bytes = self._get(request)["Body"].read()
+            reply = self._get(request)
+            content: bytes = reply["Body"].read()
+        # Taken for the state, a proxy's page or half a body would be a gap for good.
+        expected = limit if limit and "Range" in request else listed.size
+        if len(content) < expected or (len(content) > expected and "ETag" not in reply):
+            cause = "the download was cut off, or a proxy answered in place of S3"
+            raise StoreError(cause, StoreError.Outlook.PASSING)
         return content
 
     def _get(self, request: dict[str, Any]) -> Any:
