@@ -10,7 +10,7 @@ from django.utils import timezone
 from jobs.models import Job
 from jobs.signals import job_ready
 
-RESEND_AFTER = timedelta(seconds=60)
+RESEND_AFTER = timedelta(seconds=30)
 
 
 def enqueue(kind: str, subjects: Iterable[int], *, urgent: bool = False) -> None:
@@ -31,8 +31,7 @@ def enqueue(kind: str, subjects: Iterable[int], *, urgent: bool = False) -> None
 
 
 def startable() -> QuerySet[Job]:
-    now = timezone.now()
-    return Job.objects.filter(Q(lease_until=None) | Q(lease_until__lt=now), due_at__lte=now)
+    return Job.objects.filter(_unheld(), due_at__lte=timezone.now())
 
 
 def sweep() -> None:
@@ -46,6 +45,16 @@ def sweep() -> None:
         job_ready.send(Job, job_id=job_id)
 
 
-def forget_sent() -> None:
-    """For a broker that lost its messages, as a memory broker does with its process."""
-    Job.objects.exclude(sent_at=None).update(sent_at=None)
+def retry(job_id: int) -> bool:
+    """Give a failed or set-aside job a fresh start, unless it is running or gone."""
+    idle = Job.objects.filter(_unheld(), id=job_id)
+    return bool(idle.update(attempts=0, error="", due_at=timezone.now(), sent_at=None))
+
+
+def _unheld() -> Q:
+    return Q(lease_until=None) | Q(lease_until__lt=timezone.now())
+
+
+def take_over() -> None:
+    """For the only worker, as it starts: the last one's messages and leases died with it."""
+    Job.objects.update(sent_at=None, holder="", lease_until=None)

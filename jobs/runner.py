@@ -7,18 +7,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from django.db import DatabaseError, connection
+from django.db import Error, close_old_connections, connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from jobs import queue
 from jobs.models import SET_ASIDE_AFTER, Job
 from jobs.registry import handlers
+from web.outages import outage
 
 log = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=20)
 _SET_ASIDE_FOR = timedelta(hours=1)
+# An outage says nothing against a job, so it counts only so far: a wait of 27 seconds.
+_MOST_ATTEMPTS_IN_AN_OUTAGE = 3
 
 
 class RetryLaterError(Exception):
@@ -46,20 +49,28 @@ def run(job_id: int) -> None:
         with _renewing(mine):
             handlers[job.kind](job.subject)
     except RetryLaterError as error:
-        _retry(mine, job, str(error))
+        log.warning("Job %s will be tried again: %s", job, error)
+        _retry(mine, min(job.attempts, _MOST_ATTEMPTS_IN_AN_OUTAGE), str(error))
     except Exception as error:
         log.exception("Job %s failed.", job)
-        # The text of an unforeseen error could quote anything.
-        _retry(mine, job, f"{type(error).__name__}; the worker's log has the details.")
+        if cause := outage(error):
+            close_old_connections()
+            _retry(mine, min(job.attempts, _MOST_ATTEMPTS_IN_AN_OUTAGE), cause)
+        else:
+            # The text of an unforeseen error could quote anything.
+            _retry(mine, job.attempts, f"{type(error).__name__}; the worker's log has the details.")
     else:
+        log.info("Job %s is done.", job)
         if not mine.filter(again=False).delete()[0]:
             mine.update(holder="", lease_until=None, attempts=0, error="", due_at=timezone.now())
             queue.sweep()
 
 
-def _retry(mine: QuerySet[Job], job: Job, error: str) -> None:
-    wait = timedelta(seconds=3**job.attempts) if job.attempts < SET_ASIDE_AFTER else _SET_ASIDE_FOR
-    mine.update(holder="", lease_until=None, error=error, due_at=timezone.now() + wait)
+def _retry(mine: QuerySet[Job], attempts: int, error: str) -> None:
+    wait = timedelta(seconds=3**attempts) if attempts < SET_ASIDE_AFTER else _SET_ASIDE_FOR
+    mine.update(
+        holder="", lease_until=None, attempts=attempts, error=error, due_at=timezone.now() + wait
+    )
 
 
 @contextmanager
@@ -71,7 +82,7 @@ def _renewing(mine: QuerySet[Job]) -> Iterator[None]:
         while not done.wait(LEASE.total_seconds() / 4):
             try:
                 mine.update(lease_until=timezone.now() + LEASE)
-            except DatabaseError:
+            except Error:
                 log.warning("A lease could not be renewed.")
             finally:
                 connection.close()

@@ -1,10 +1,14 @@
 """The two Celery tasks. A message carries the id of a job row and nothing else."""
 
+import logging
+
 from celery import shared_task
 
 from jobs import queue, runner
 from jobs.registry import schedules
 from jobs.signals import job_ready
+
+log = logging.getLogger(__name__)
 
 
 @shared_task(name="jobs.run")
@@ -15,7 +19,10 @@ def run(job_id: int) -> None:
 @shared_task(name="jobs.tick")
 def tick() -> None:
     for schedule in schedules:
-        schedule()
+        try:
+            schedule()
+        except Exception:
+            log.exception("%s failed; the other schedules go on.", schedule.__name__)
     queue.sweep()
 
 

@@ -4,6 +4,7 @@ import os
 
 from celery import Celery, signals
 from django.core.exceptions import ImproperlyConfigured
+from django.db import OperationalError
 
 from tfportal.startup import start
 
@@ -15,10 +16,15 @@ app.autodiscover_tasks(["jobs"])
 app.set_default()
 
 
+@signals.setup_logging.connect
+def _keep_logging(**_: object) -> None:
+    """With a receiver here, Celery leaves logging as the settings made it."""
+
+
 @signals.worker_init.connect
 def _start(**_: object) -> None:
     try:
         start()
-    except ImproperlyConfigured as error:
+    except (ImproperlyConfigured, OperationalError) as error:
         # Celery would log any other exception, and carry on.
         raise SystemExit(str(error)) from None

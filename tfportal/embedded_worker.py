@@ -9,7 +9,8 @@ import sys
 import threading
 import time
 
-from django.db import DatabaseError, close_old_connections
+from django.conf import settings
+from django.db import Error, close_old_connections
 
 from jobs.children import exit_after
 from tfportal.celery import app
@@ -18,20 +19,23 @@ from tfportal.startup import start
 log = logging.getLogger(__name__)
 _SWEEP_SECONDS = 0.25
 _SWEEPS_PER_TICK = 8
+_OUTAGE_SECONDS = 2
 
 
-def _keep_schedule() -> None:
+def _keep_schedule(consumer: threading.Thread) -> None:
     """A memory broker hears nothing from other processes, so look at the job table often."""
     from jobs import queue, tasks
 
-    queue.forget_sent()
+    if not settings.REDIS_URL:
+        queue.take_over()
     sweeps = 0
-    while True:
+    while consumer.is_alive():
         try:
             close_old_connections()
             (queue.sweep if sweeps % _SWEEPS_PER_TICK else tasks.tick)()
-        except DatabaseError:
-            log.exception("The job table cannot be read.")
+        except Error:
+            log.exception("The job table cannot be used.")
+            time.sleep(_OUTAGE_SECONDS)
         sweeps += 1
         time.sleep(_SWEEP_SECONDS)
 
@@ -49,11 +53,15 @@ def main() -> None:
         without_mingle=True,
         without_heartbeat=True,
     )
-    threading.Thread(target=worker.start, daemon=True).start()
+    consumer = threading.Thread(target=worker.start, daemon=True)
+    consumer.start()
     try:
-        _keep_schedule()
+        _keep_schedule(consumer)
+        log.error("The thread that takes jobs has ended.")
+    except Exception:
+        log.exception("The schedule has failed.")
     finally:
-        os._exit(1)
+        os._exit(1)  # The parent starts another.
 
 
 if __name__ == "__main__":

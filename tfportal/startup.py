@@ -1,27 +1,43 @@
 """What every server command does first."""
 
 import gc
+import logging
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import django
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 
 _MIGRATION_LOCK = 0x7466706F7274616C
 
 
-def start() -> None:
-    """Load Django, bring the database up to date, and refuse to go on with the wrong hash key."""
+def load() -> None:
+    """Load Django, and leave the database as it is."""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tfportal.settings")
     # Reading a state makes millions of short-lived values, and none of them form cycles.
     gc.set_threshold(100_000, 20, 20)
     django.setup()
-    with _alone():
+    sys.excepthook = _log_crash
+
+
+def _log_crash(_kind: object, error: BaseException, _traceback: object) -> None:
+    """Python's own report would print the message, which can quote a state."""
+    logging.getLogger("tfportal").critical("An unforeseen error ended it.", exc_info=error)
+
+
+def start() -> None:
+    """Load Django, bring the database up to date, and refuse to go on with the wrong hash key."""
+    load()
+    with alone():
         executor = MigrationExecutor(connection)
+        refuse_newer(executor.loader.applied_migrations, executor.loader)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
         from inventory.hashkey import check_hash_key
@@ -29,8 +45,16 @@ def start() -> None:
         check_hash_key()
 
 
+def refuse_newer(applied: Iterable[tuple[str, str]], loader: MigrationLoader) -> None:
+    if unknown := set(applied) - loader.disk_migrations.keys():
+        raise ImproperlyConfigured(
+            f"This data was written by a later release of tfportal ({'.'.join(min(unknown))} is "
+            "unknown here). Upgrade tfportal."
+        )
+
+
 @contextmanager
-def _alone() -> Iterator[None]:
+def alone() -> Iterator[None]:
     """Processes that start together must not migrate together."""
     if connection.vendor == "sqlite":
         from filelock import FileLock

@@ -1,7 +1,7 @@
 from collections.abc import Callable
 
 from django.core.exceptions import BadRequest
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from tfcore.values import FINGERPRINT_START, shown
 
@@ -11,12 +11,13 @@ _PRIVATE_USE = FINGERPRINT_START.encode()[:2]
 View = Callable[[HttpRequest], HttpResponse]
 
 
-def health(get_response: View) -> View:
-    """Answers before the host is checked, since load balancers ask by IP address."""
+def require_length(get_response: View) -> View:
+    """Django takes a chunked body for an empty one. Waitress and most proxies add the length."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if request.path == "/healthz":
-            return HttpResponse("ok\n", content_type="text/plain")
+        if "Transfer-Encoding" in request.headers and not request.META.get("CONTENT_LENGTH"):
+            detail = "Send the upload with a Content-Length, as `curl --data-binary @FILE` does."
+            return JsonResponse({"detail": detail}, status=411)
         return get_response(request)
 
     return middleware

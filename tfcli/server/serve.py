@@ -1,10 +1,13 @@
 import os
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 
 from tfcli.server import django_loaded
+from tfportal.datadir import data_dir
 
 host_option = click.option(
     "--host", default="127.0.0.1", show_default=True, help="To serve others, also set TFPORTAL_URL."
@@ -23,7 +26,7 @@ def serve(sources: tuple[str, ...], host: str, port: int, or_demo: bool) -> None
     \b
       tfportal serve s3://bucket/prefix
     """
-    with django_loaded():
+    with django_loaded(), _only_server("serve.lock"):
         from inventory.models import Source
         from inventory.sources import add_location
 
@@ -42,20 +45,35 @@ def serve(sources: tuple[str, ...], host: str, port: int, or_demo: bool) -> None
 @port_option
 def demo(host: str, port: int) -> None:
     """Serve a recorded estate, in a data folder of its own. It is made anew each time."""
-    from tfportal.datadir import data_dir
-
     data_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
     folder = data_dir() / "demo"
-    shutil.rmtree(folder, ignore_errors=True)
-    os.environ.update(
-        TFPORTAL_DATA_DIR=str(folder), TFPORTAL_DEMO="1", DATABASE_URL="", REDIS_URL=""
-    )
-    click.echo("Playing the recorded scenarios…", err=True)
-    with django_loaded():
-        from tfportal.demo.estate import build
+    with _only_server("demo.lock"):
+        shutil.rmtree(folder, ignore_errors=True)
+        os.environ.update(
+            TFPORTAL_DATA_DIR=str(folder), TFPORTAL_DEMO="1", DATABASE_URL="", REDIS_URL=""
+        )
+        click.echo("Playing the recorded scenarios…", err=True)
+        with django_loaded():
+            from tfportal.demo.estate import build
 
-        build(folder / "states")
-        _run(host, port)
+            build(folder / "states")
+            _run(host, port)
+
+
+@contextmanager
+def _only_server(lock_name: str) -> Iterator[None]:
+    """Each takes its worker for the only one. The lock ends with the process, however it dies."""
+    from filelock import FileLock, Timeout
+
+    try:
+        held = FileLock(data_dir() / lock_name).acquire(timeout=2)
+    except Timeout:
+        raise click.ClickException(
+            f"tfportal is already running on {data_dir()}. Stop it, or set TFPORTAL_DATA_DIR to "
+            "another folder. To add a source to it, run `tfportal source add`."
+        ) from None
+    with held:
+        yield
 
 
 def _run(host: str, port: int) -> None:
