@@ -6,16 +6,22 @@ from django.core.exceptions import ImproperlyConfigured
 from inventory.models import HashKeyCheck
 from tfcore.keys import HashKey
 
+WRONG_KEY = (
+    "was written with another hash key. Set TFPORTAL_HASH_KEY to the content of the hash.key file "
+    "that was in use, or put that file back in TFPORTAL_DATA_DIR."
+)
+
 
 def hash_key() -> HashKey:
     return HashKey(settings.HASH_KEY.encode())
 
 
+def key_check() -> str:
+    return hash_key().hex(b"check")
+
+
 def check_hash_key() -> None:
     """With another key, every resource would read as changed and no approval would match."""
-    digest = hash_key().hex(b"check")
-    if HashKeyCheck.objects.get_or_create(pk=1, defaults={"digest": digest})[0].digest != digest:
-        raise ImproperlyConfigured(
-            "This database was written with another hash key. Set TFPORTAL_HASH_KEY to the content "
-            "of the hash.key file that was in use, or put that file back in TFPORTAL_DATA_DIR."
-        )
+    stored, _ = HashKeyCheck.objects.get_or_create(pk=1, defaults={"digest": key_check()})
+    if stored.digest != key_check():
+        raise ImproperlyConfigured(f"This database {WRONG_KEY}")

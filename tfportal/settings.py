@@ -5,18 +5,36 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from tfportal.datadir import data_dir, stored_key
 
 env = environ.Env()
 PACKAGE_DIR = Path(__file__).resolve().parent
 
+
+def _number(name: str, default: int, *, least: int) -> int:
+    text = env.str(name, "").strip() or str(default)
+    if not text.isdecimal() or not least <= int(text) <= 100_000:
+        raise ImproperlyConfigured(f"{name} must be a whole number from {least} to 100000.")
+    return int(text)
+
+
+def _choice(name: str, default: str, *others: str) -> str:
+    text: str = env.str(name, "").strip().lower() or default
+    if text not in (default, *others):
+        raise ImproperlyConfigured(f"{name} must be one of {', '.join((default, *others))}.")
+    return text
+
+
 DATA_DIR = data_dir()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 SECRET_KEY = env.str("TFPORTAL_SECRET_KEY", "") or stored_key(DATA_DIR / "secret.key")
 HASH_KEY = env.str("TFPORTAL_HASH_KEY", "") or stored_key(DATA_DIR / "hash.key")
 PUBLIC_URL = env.str("TFPORTAL_URL", "").rstrip("/")
-POLL_SECONDS = env.int("TFPORTAL_POLL_SECONDS", 60)
+POLL_SECONDS = _number("TFPORTAL_POLL_SECONDS", 60, least=1)
+KEEP_HISTORY_DAYS = _number("TFPORTAL_KEEP_HISTORY_DAYS", 0, least=0)
+KEEP_PLANS_DAYS = _number("TFPORTAL_KEEP_PLANS_DAYS", 0, least=0)
 REDIS_URL = env.str("REDIS_URL", "")
 DEMO = env.bool("TFPORTAL_DEMO", False)
 DEBUG = False
@@ -35,6 +53,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
             "PRAGMA wal_autocheckpoint=8000; PRAGMA journal_size_limit=67108864"
         ),
     }
+else:
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -55,14 +75,16 @@ INSTALLED_APPS = [
     "inventory",
     "reviews",
     "pages",
+    "tfportal.operations",
 ]
 MIDDLEWARE = [
-    "web.middleware.health",
+    "tfportal.operations.probes.answer_probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "web.middleware.require_length",
     "web.middleware.refuse_nul",
     "web.middleware.hide_fingerprints",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -89,6 +111,8 @@ TEMPLATES = [
         },
     }
 ]
+# Django would spool a posted file to disk, secrets and all. No form here takes one.
+FILE_UPLOAD_HANDLERS: list[str] = []
 FORM_RENDERER = "web.forms.Renderer"
 USE_I18N = False
 TIME_ZONE = "UTC"
@@ -113,12 +137,16 @@ SESSION_COOKIE_NAME = "tfportal_demo_session" if DEMO else "tfportal_session"
 CSRF_COOKIE_NAME = "tfportal_csrf"
 
 _public = urlsplit(PUBLIC_URL)
+if PUBLIC_URL and not (_public.scheme in ("http", "https") and _public.hostname):
+    raise ImproperlyConfigured("TFPORTAL_URL must look like https://tfportal.example.com.")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_public.hostname])]
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if PUBLIC_URL else []
 if _public.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, _public.netloc
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],
@@ -132,28 +160,37 @@ CONTENT_SECURITY_POLICY = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": env.str("TFPORTAL_LOG_LEVEL", "WARNING")},
+    "formatters": {"plain": {"()": "tfportal.logs.Plain"}, "json": {"()": "tfportal.logs.Json"}},
+    "handlers": {
+        "console": {
+            "class": "logging.StreamHandler",
+            "formatter": _choice("TFPORTAL_LOG_FORMAT", "plain", "json"),
+        }
+    },
+    "root": {
+        "handlers": ["console"],
+        "level": _choice("TFPORTAL_LOG_LEVEL", "warning", "error", "info", "debug").upper(),
+    },
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         # At lower levels these print credentials and the bodies of replies.
         "botocore": {"level": "WARNING"},
         "urllib3": {"level": "ERROR"},
+        # Two lines for every tick say nothing.
+        "celery": {"level": "WARNING"},
         "waitress.queue": {"level": "ERROR"},
     },
 }
 
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
-    {"socket_connect_timeout": 2} if REDIS_URL else {"polling_interval": 0.05}
+    {"socket_connect_timeout": 2, "socket_timeout": 10} if REDIS_URL else {"polling_interval": 0.05}
 )
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1 if REDIS_URL else 0
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 # Due times live in the database, so the schedule has nothing to keep.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"

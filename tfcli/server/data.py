@@ -1,0 +1,102 @@
+"""Commands that work on the stored data as a whole."""
+
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import click
+
+from tfcli.server import django_loaded
+
+dry_run_option = click.option("--dry-run", is_flag=True, help="Only count what would change.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+def backup(file: Path) -> None:
+    """Write all stored data to FILE, or to standard output for `-`. The portal may keep running.
+
+    \b
+      tfportal backup tfportal.backup.gz
+    """
+    with django_loaded(migrated=False):
+        from tfportal.operations.backups import back_up
+
+        with _whole_or_not_at_all(file) as target:
+            rows = back_up(target)
+    click.echo(
+        f"Backed up {rows:,} rows. Restoring them needs the hash key, which is not in the backup: "
+        "keep TFPORTAL_HASH_KEY, or hash.key from the data folder.",
+        err=True,
+    )
+
+
+@contextmanager
+def _whole_or_not_at_all(path: Path) -> Iterator[IO[bytes]]:
+    """Readable by its owner alone. A failure leaves an earlier backup of that name as it was."""
+    if str(path) == "-":
+        yield click.get_binary_stream("stdout")
+        return
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".tfportal-") as folder:
+            draft = Path(folder, "backup")
+            draft.touch(0o600)
+            with draft.open("wb") as target:
+                yield target
+                target.flush()
+                os.fsync(target.fileno())
+            draft.replace(path)
+    except OSError as error:
+        raise click.ClickException(f"{path} cannot be written: {error.strerror}.") from None
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"))
+def restore(file: IO[bytes]) -> None:
+    """Load a backup into an empty database, of either kind.
+
+    \b
+      DATABASE_URL=postgresql://… tfportal restore tfportal.backup.gz
+    """
+    with django_loaded(migrated=False):
+        from tfportal.operations import backups
+
+        header, rows = backups.restore(file)
+    click.echo(f"Restored {rows:,} rows, as of {header.made_at:%Y-%m-%d %H:%M} UTC.")
+
+
+@click.command()
+@dry_run_option
+def remask(dry_run: bool) -> None:
+    """Mask stored data again, after adding to TFPORTAL_SECRET_NAMES or TFPORTAL_SECRET_PATTERNS.
+
+    Restart the portal with the new settings first. What is masked cannot be brought back.
+    """
+    with django_loaded():
+        from tfportal.operations import remasking
+
+        _report("Would mask" if dry_run else "Masked", remasking.remask(dry_run=dry_run))
+        if not dry_run:
+            remasking.erase_old_bytes()
+            click.echo(
+                "The database's files were rewritten. Earlier backups still hold the values."
+            )
+
+
+@click.command()
+@dry_run_option
+def prune(dry_run: bool) -> None:
+    """Drop now what is past TFPORTAL_KEEP_HISTORY_DAYS or TFPORTAL_KEEP_PLANS_DAYS."""
+    with django_loaded():
+        from tfportal.operations import retention
+
+        _report("Would drop" if dry_run else "Dropped", retention.prune(dry_run=dry_run))
+
+
+def _report(verb: str, counts: Counter[str]) -> None:
+    found = ", ".join(f"{kind}: {number:,}" for kind, number in sorted(counts.items()))
+    click.echo(f"{verb} {sum(counts.values()):,} rows ({found})." if found else f"{verb} nothing.")

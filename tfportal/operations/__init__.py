@@ -1,0 +1,1 @@
+"""Looking after an installation: probes, metrics, backups, retention and checks."""

@@ -1,0 +1,161 @@
+"""Trying everything that an installation depends on. It changes nothing."""
+
+import shutil
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Literal, NamedTuple
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.db import Error, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+from inventory.hashkey import check_hash_key
+from inventory.models import Location, Source
+from inventory.sources import iam_policy, normal_url, nothing_found
+from inventory.stores import Listed, Store, StoreError, open_store
+from inventory.sync.discovery import skip_reason
+from jobs import queue
+from jobs.models import SET_ASIDE_AFTER, Job
+from pages.freshness import stopped_before
+from reviews.models import Inbox
+from tfportal.startup import refuse_newer
+
+_LITTLE_SPACE = 1 << 30
+_LONG_WAIT = timedelta(minutes=5)
+_KEYS_TRIED = 1000
+
+
+class Check(NamedTuple):
+    result: Literal["ok", "warning", "failed"]
+    subject: str
+    found: str
+    fix: str = ""
+
+
+def examine(urls: tuple[str, ...]) -> Iterator[Check]:
+    """The given sources, which need not have been added; or else all stored ones."""
+    database = _database()
+    yield from (database, _disk(), _broker())
+    has_tables = database.result == "ok"
+    stored = {source.url: source for source in Source.objects.all()} if has_tables else {}
+    for url in map(normal_url, urls) if urls else sorted(stored):
+        yield from _source(stored.get(url) or Source(url=url))
+    if has_tables and not urls:
+        yield from map(_inbox, Inbox.objects.order_by("url"))
+        yield _work(list(stored.values()))
+
+
+def _database() -> Check:
+    try:
+        executor = MigrationExecutor(connection)
+        refuse_newer(executor.loader.applied_migrations, executor.loader)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            fix = "The next server command, such as `tfportal sync`, does that."
+            return Check("warning", "Database", "It answers, and is yet to be migrated.", fix)
+        check_hash_key()
+    except ImproperlyConfigured as error:
+        return Check("failed", "Database", str(error))
+    except Error as error:
+        fix = "Check DATABASE_URL and that the server runs; for SQLite, TFPORTAL_DATA_DIR."
+        return Check("failed", "Database", str(error).partition("\n")[0], fix)
+    return Check(
+        "ok", "Database", f"{connection.display_name} is up to date, and the hash key fits."
+    )
+
+
+def _disk() -> Check:
+    free = shutil.disk_usage(settings.DATA_DIR).free
+    found = f"{settings.DATA_DIR} has {free / (1 << 30):.1f} GiB free."
+    if free < _LITTLE_SPACE:
+        return Check("warning", "Data folder", found, "Free some space, or set a retention.")
+    if settings.DATA_DIR.stat().st_mode & 0o077:
+        return Check(
+            "warning", "Data folder", "Others can look in it.", f"chmod 700 {settings.DATA_DIR}"
+        )
+    return Check("ok", "Data folder", found)
+
+
+def _broker() -> Check:
+    if not settings.REDIS_URL:
+        return Check("ok", "Broker", "None is set, so `tfportal serve` runs the jobs.")
+    import redis
+
+    try:
+        redis.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=3, socket_timeout=3).ping()
+    except (redis.RedisError, ValueError) as error:
+        found = f"Redis cannot be used ({type(error).__name__})."
+        return Check("failed", "Broker", found, "Check REDIS_URL, and that Redis runs.")
+    return Check("ok", "Broker", "Redis answers.")
+
+
+def _refused(location: Location, doing: str, error: StoreError) -> Check:
+    needs_policy = isinstance(location, Source) and "permission" in str(error)
+    fix = f"Allow this:\n{iam_policy(location)}" if needs_policy else ""  # type: ignore[arg-type]
+    return Check("failed", location.url, f"{doing}: {error}.", fix)
+
+
+def _source(source: Source) -> Iterator[Check]:
+    store, doing = open_store(source), "It cannot be listed"
+    try:
+        state = _first_state(source, store)
+        if state is None:
+            yield Check(
+                "warning", source.url, nothing_found(source), "Check the prefix and the patterns."
+            )
+            return
+        doing = "Its versions cannot be listed"
+        newest = (store.history(state.key) or [state])[-1]
+        doing = f"{state.key} cannot be read"
+        store.read(newest, limit=1)
+        yield Check("ok", source.url, f"It can be listed, and {state.key} can be read.")
+        if source.is_s3:
+            yield _versioning(source, newest)
+        if source.lock_table:
+            from inventory.stores.aws import calling, client
+
+            doing = f"The lock table {source.lock_table} cannot be read"
+            with calling("dynamodb:Scan"):
+                table = client("dynamodb", source.region, "", source.role_arn, source.external_id)
+                table.scan(TableName=source.lock_table, Limit=1)
+    except StoreError as error:
+        yield _refused(source, doing, error)
+
+
+def _first_state(source: Source, store: Store) -> Listed | None:
+    keys = zip(store.current(), range(_KEYS_TRIED), strict=False)
+    return next((found for found, _ in keys if skip_reason(source, store, found) is None), None)
+
+
+def _versioning(source: Source, newest: Listed) -> Check:
+    """Told from a listing, which needs no permission of its own."""
+    if newest.is_kept:
+        return Check("ok", source.url, "S3 keeps its versions.")
+    fix = (
+        f"aws s3api put-bucket-versioning --bucket {source.bucket} "
+        "--versioning-configuration Status=Enabled"
+    )
+    found = f"{newest.key} was written with versioning off, so history has only what polls see."
+    return Check("warning", source.url, found, fix)
+
+
+def _inbox(inbox: Inbox) -> Check:
+    try:
+        next(open_store(inbox).current(), None)
+    except StoreError as error:
+        return _refused(inbox, "The inbox cannot be listed", error)
+    return Check("ok", inbox.url, "The inbox can be listed.")
+
+
+def _work(sources: list[Source]) -> Check:
+    schedule, worker = ("`tfportal serve`",) * 2
+    if settings.REDIS_URL:
+        schedule, worker = "`celery -A tfportal beat` and a worker", "`celery -A tfportal worker`"
+    if any(source.next_poll_at < stopped_before() for source in sources):
+        return Check("warning", "Jobs", "Polls are overdue.", f"Run {schedule}.")
+    if queue.startable().filter(due_at__lt=timezone.now() - _LONG_WAIT).exists():
+        return Check("warning", "Jobs", "Some have waited over five minutes.", f"Run {worker}.")
+    if Job.objects.filter(attempts__gte=SET_ASIDE_AFTER).exists():
+        return Check("warning", "Jobs", "Some are set aside.", "See the Status page.")
+    return Check("ok", "Jobs", "None is overdue or set aside.")

@@ -1,0 +1,77 @@
+"""Read from the database at each scrape, so every web process gives the same answer."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Count, Min, Q, QuerySet, Sum
+from django.utils import timezone
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from inventory.models import Lock, Orphan, Source, Workspace
+from jobs import queue
+from jobs.models import SET_ASIDE_AFTER, Job
+from reviews.models import DriftEntry, Inbox, Plan
+
+
+def _gauge(name: str, meaning: str, value: float) -> Metric:
+    return GaugeMetricFamily(f"tfportal_{name}", meaning, value)
+
+
+def _gauges(name: str, meaning: str, label: str, values: dict[str, Any]) -> Metric:
+    family = GaugeMetricFamily(f"tfportal_{name}", meaning, labels=[label])
+    for key, value in sorted(values.items()):
+        family.add_metric([key], value)
+    return family
+
+
+def _counts(rows: QuerySet[Any], field: str) -> dict[str, int]:
+    return dict(rows.values_list(field).annotate(Count("pk")))
+
+
+class EstateCollector(Collector):
+    def collect(self) -> Iterator[Metric]:
+        yield from _locations()
+        yield from _work()
+        yield from _estate()
+
+
+def _locations() -> Iterator[Metric]:
+    for name, found in (("source", Source.objects.all()), ("inbox", Inbox.objects.all())):
+        listed = {p.url: p.polled_at.timestamp() if p.polled_at else 0 for p in found}
+        yield _gauges(f"{name}_listed_timestamp_seconds", "When it was last listed.", "url", listed)
+        failing = {place.url: int(bool(place.error)) for place in found}
+        yield _gauges(f"{name}_failing", "1 if its last poll failed.", "url", failing)
+
+
+def _work() -> Iterator[Metric]:
+    yield _gauges("jobs", "Jobs waiting or running.", "kind", _counts(Job.objects.all(), "kind"))
+    yield _gauge(
+        "jobs_failing", "Jobs whose last try failed.", Job.objects.exclude(error="").count()
+    )
+    set_aside = Job.objects.filter(attempts__gte=SET_ASIDE_AFTER)
+    yield _gauge("jobs_set_aside", "Jobs that are tried only once an hour.", set_aside.count())
+    now = timezone.now()
+    oldest = queue.startable().aggregate(due=Min("due_at"))["due"] or now
+    waited = max(0, (now - oldest).total_seconds())
+    yield _gauge("queue_wait_seconds", "How long the oldest due job has waited.", waited)
+
+
+def _estate() -> Iterator[Metric]:
+    sums = Workspace.objects.aggregate(
+        live=Count("pk", filter=Q(deleted=False)),
+        unreadable=Count("pk", filter=~Q(error="")),
+        resources=Sum("resource_count", default=0),
+        pending=Sum("pending_count", default=0),
+    )
+    yield _gauge("workspaces", "Workspaces whose state exists.", sums["live"])
+    yield _gauge("workspaces_unreadable", "Workspaces that cannot be read.", sums["unreadable"])
+    yield _gauge("resources", "Managed instances in current states.", sums["resources"])
+    yield _gauge("versions_pending", "State versions not read yet.", sums["pending"])
+    plans = dict.fromkeys(Plan.Status.values, 0) | _counts(Plan.objects.all(), "status")
+    yield _gauges("plans", "Stored plans.", "status", plans)
+    drifted = DriftEntry.objects.filter(closed_at=None).values("workspace", "address").distinct()
+    yield _gauge("drifted_resources", "Resources with open drift.", drifted.count())
+    yield _gauge("orphans", "Open orphans.", Orphan.objects.filter(status__in=Orphan.OPEN).count())
+    stuck = Lock.objects.filter(since__lt=timezone.now() - Lock.STUCK_AFTER)
+    yield _gauge("locks_stuck", "State locks held for over an hour.", stuck.count())

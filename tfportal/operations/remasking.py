@@ -1,0 +1,186 @@
+"""Applying today's masking rules to everything that is stored."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from django.apps import apps
+from django.core.exceptions import ValidationError
+from django.db import connection, models, transaction
+
+from inventory.bulk import chunks, insert, tuples
+from inventory.hashkey import hash_key
+from inventory.models import Event, Span, StoredBody, Term, Version, Workspace
+from reviews.models import Plan
+from tfcore.documents import Json, decode, embedded_json, encode
+from tfcore.identity import account_and_region
+from tfcore.masking.again import Remasker
+from tfcore.state import Body, content_digest
+from tfcore.terms import normalise, terms_of
+
+Model = type[models.Model]
+
+# These have steps of their own, or hold nothing from inside a state.
+_NOT_GENERIC = (StoredBody, Term, Version)
+_IN_LOWER_CASE = ("id_term", "arn_term")
+
+
+def remask(*, dry_run: bool = False) -> Counter[str]:
+    """Returns how many rows of each table changed. It can be stopped, and run again."""
+    changed = Counter[str]()
+    for workspace in Workspace.objects.order_by("pk"):
+        with transaction.atomic():
+            changed += _Remasking(workspace.lock()).run()
+            transaction.set_rollback(dry_run)
+    return changed
+
+
+def erase_old_bytes() -> None:
+    """An update leaves the old row in the database's files, until they are written anew."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            # Statistics hold samples of the values.
+            tables = [*connection.introspection.django_table_names(only_existing=True)]
+            cursor.execute(
+                f"VACUUM (FULL, ANALYZE) {', '.join(map(connection.ops.quote_name, tables))}"
+            )
+            return
+        cursor.execute("VACUUM")
+        if cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            raise ValidationError(
+                "The data is masked, but a reader keeps old bytes in SQLite's log. Run this again."
+            )
+
+
+def _tables() -> Iterator[tuple[Model, str]]:
+    """Each table whose rows belong to a workspace, with the way from a row to it."""
+    for model in apps.get_models():
+        owners = {field.related_model: field.name for field in reversed(model._meta.fields)}
+        if model not in _NOT_GENERIC and Workspace in owners:
+            yield model, owners[Workspace]
+        elif Plan in owners:
+            yield model, f"{owners[Plan]}__workspace"
+
+
+class _Remasking:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._masker = Remasker(hash_key())
+        self._outputs = {mac for (mac,) in tuples(workspace.versions.all(), "outputs")}
+
+    def run(self) -> Counter[str]:
+        # A copy can stand anywhere, so every secret is gathered before anything is written.
+        for _ in self._new_bodies():
+            pass
+        for model, path in _tables():
+            for _ in self._new_rows(model, path):
+                pass
+        self._masker.close()
+        bodies = dict(self._new_bodies())
+        self._write_bodies(bodies)
+        self._rename_objects(bodies)
+        changed = Counter({str(StoredBody._meta.verbose_name): len(bodies)})
+        for model, path in _tables():
+            for pk, fields in self._new_rows(model, path):
+                model._default_manager.filter(pk=pk).update(**fields)
+                changed[str(model._meta.verbose_name)] += 1
+        secrets = Span.objects.current().filter(workspace=self._workspace, has_secrets=True)
+        self._workspace.store(secret_count=secrets.count())
+        return changed
+
+    def _new_bodies(self) -> Iterator[tuple[int, str]]:
+        for mac, text in _rows(StoredBody.objects.filter(workspace=self._workspace), "json"):
+            old = decode(text)
+            if mac in self._outputs:
+                new = {
+                    name: {
+                        key: self._masker.value(part, name) if key == "value" else part
+                        for key, part in output.items()
+                    }
+                    for name, output in old.items()
+                }
+            else:
+                new = self._masker.field("", old)
+            if new != old:
+                yield mac, encode(new).decode()
+
+    def _new_rows(self, model: Model, path: str) -> Iterator[tuple[Any, dict[str, Json]]]:
+        names = [
+            field.name
+            for field in model._meta.fields
+            if isinstance(field, models.TextField | models.JSONField)
+            and field.name not in _IN_LOWER_CASE
+            and (model, field.name) != (Event, "attributes")
+        ]
+        for pk, *row in _rows(model._default_manager.filter(**{path: self._workspace}), *names):
+            pairs = (
+                (name, old, self._column(name, old)) for name, old in zip(names, row, strict=True)
+            )
+            if fields := {name: new for name, old, new in pairs if new != old}:
+                yield pk, fields
+
+    def _column(self, name: str, content: Json) -> Json:
+        record = embedded_json(content) if isinstance(content, str) else None
+        if record is None:
+            return self._masker.field(name, content)
+        new = self._masker.field(name, record)
+        return content if new == record else encode(new).decode()
+
+    def _write_bodies(self, bodies: dict[int, str]) -> None:
+        """A body keeps its id, which is a keyed hash and gives nothing away."""
+        for mac, text in bodies.items():
+            StoredBody.objects.filter(pk=mac).update(json=text)
+        for macs in chunks(bodies, 30_000):
+            Term.objects.filter(workspace=self._workspace, body__in=macs).delete()
+            Span.objects.filter(body__in=macs).update(has_secrets=True)
+        terms = [
+            (term, self._workspace.pk, mac, own)
+            for mac in bodies.keys() - self._outputs
+            for term, own in terms_of(Body.load(bodies[mac]).attributes).items()
+        ]
+        insert(Term, ("value", "workspace_id", "body_id", "own"), terms)
+
+    def _rename_objects(self, bodies: dict[int, str]) -> None:
+        """An object whose id or address is now masked must be the one that the next sync reads."""
+        renamed = {}
+        spans = Span.objects.filter(workspace=self._workspace)
+        for pk, address, mac in tuples(spans, "pk", "address", "body_id"):
+            masked = self._masker.field("address", address)
+            if mac in bodies or masked != address:
+                span = spans.select_related("body").get(pk=pk)
+                renamed |= self._reidentify(span, masked)
+        for old, (key, label) in renamed.items():
+            for model, path in _tables():
+                columns = {field.name for field in model._meta.fields}
+                rows = model._default_manager.filter(**{path: self._workspace})
+                for column in columns & {"object_key", "previous_key"}:
+                    named = column == "object_key" and "object_id" in columns
+                    also = {"object_id": label} if named else {}
+                    rows.filter(**{column: old}).update(**{column: key}, **also)
+        removals = Event.objects.filter(id_term__isnull=False, workspace=self._workspace)
+        for event in removals.select_related("before"):
+            if event.before and event.before_id in bodies:
+                handles = event.before.content.identity.handles
+                terms = list(map(normalise, handles))
+                first, last = (terms[0], terms[-1]) if terms else (None, None)
+                removals.filter(pk=event.pk).update(id_term=first, arn_term=last)
+
+    def _reidentify(self, span: Span, address: str) -> dict[int, tuple[int, str]]:
+        identity = span.body.content.identity
+        account, region = account_and_region(span.body.content.attributes)
+        Span.objects.filter(pk=span.pk).update(
+            worldwide=identity.is_worldwide, account=account, region=region
+        )
+        if span.managed and address != span.address:
+            swap = [(span.address, -span.value_mac), (address, span.value_mac)]
+            held = self._workspace.versions.filter(seq__gt=span.after, seq__lte=span.upto)
+            for pk, digest in tuples(held.exclude(digest=None), "pk", "digest"):
+                held.filter(pk=pk).update(digest=content_digest(swap, digest))
+        new = identity.key(self._workspace.pk, address), identity.label
+        return {} if new == (span.object_key, span.object_id) else {span.object_key: new}
+
+
+def _rows(rows: models.QuerySet[Any], *fields: str) -> Iterator[tuple[Any, ...]]:
+    """A few at a time, with no cursor left open while they are rewritten."""
+    for pks in chunks(rows.values_list("pk", flat=True) if fields else ()):
+        yield from rows.filter(pk__in=pks).values_list("pk", *fields)
