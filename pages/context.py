@@ -4,7 +4,10 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from accounts.viewer import viewer_of
+from pages.freshness import staleness
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
-    return {"viewer": viewer_of(request), "demo": settings.DEMO}
+    viewer = viewer_of(request)
+    # Templates call it, so a fragment without the banner makes no query.
+    return {"viewer": viewer, "demo": settings.DEMO, "staleness": lambda: staleness(viewer)}

@@ -7,14 +7,13 @@ from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from accounts.viewer import Right, Viewer, viewer_of
+from accounts.viewer import Viewer, viewer_of
 from inventory.models import Source, Workspace
 from inventory.sources import nothing_found
-from jobs.models import Job
 from pages.activity import sparklines
 from pages.totals import stuck_locks, totals
 from pages.tour import tour
-from reviews.models import Inbox, Plan, Pulled
+from reviews.models import Plan
 from web.paging import paginate
 
 _MOST_SHOWN = 6
@@ -83,15 +82,3 @@ def _source_problems() -> list[tuple[Source, str]]:
     empty = Q(workspaces=None, polled_at__isnull=False)
     sources = Source.objects.filter(~Q(error="") | empty).distinct()
     return [(source, source.error or nothing_found(source)) for source in sources]
-
-
-def status(request: HttpRequest) -> HttpResponse:
-    viewer_of(request).require(Right.ADMINISTER)
-    context = {
-        "sources": Source.objects.order_by("url"),
-        "inboxes": Inbox.objects.order_by("url"),
-        "refused": Pulled.objects.exclude(error="").order_by("-pk")[:50],
-        "queue": Job.objects.values("kind").annotate(jobs=Count("pk")).order_by("kind"),
-        "failures": Job.objects.exclude(error="").order_by("-attempts")[:50],
-    }
-    return render(request, "pages/status.html", context)
