@@ -31,11 +31,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, what="the condition", seconds=90):
+def wait_for(condition, what="the condition", seconds=90, every=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.05)
+        time.sleep(every)
     return result
 
 

@@ -1,5 +1,6 @@
 """The product as real processes."""
 
+import http.client
 import json
 import os
 import subprocess
@@ -58,19 +59,16 @@ class Installation:
     def celery(self, *arguments):
         return self.process(sys.executable, "-m", "celery", "-A", "tfportal", *arguments)
 
+    def web(self, workers=1):
+        options = (f"--bind=127.0.0.1:{self.port}", f"--workers={workers}", "--threads=4")
+        gunicorn = (sys.executable, "-m", "gunicorn", "tfportal.wsgi")
+        return self.process(*gunicorn, *options, port=self.port)
+
     @contextmanager
-    def production(self):
+    def production(self, web_workers=1):
         """The web server, a Celery worker and the schedule."""
-        web = (
-            sys.executable,
-            "-m",
-            "gunicorn",
-            "tfportal.wsgi",
-            "--bind",
-            f"127.0.0.1:{self.port}",
-        )
         with ExitStack() as running:
-            running.enter_context(self.process(*web, port=self.port))
+            running.enter_context(self.web(web_workers))
             running.enter_context(self.celery("worker", "--concurrency=2"))
             running.enter_context(self.celery("beat"))
             yield
@@ -81,6 +79,14 @@ class Installation:
             lambda: [line for line in self.log.read_text().splitlines() if "Sign in" in line]
         )
         return lines[-1].split()[-1]
+
+    def sign_in(self):
+        """The cookies of an administrator's session."""
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+        connection.request("GET", self.run("user", "link").stdout.strip().removeprefix(self.url))
+        cookies = connection.getresponse().headers.get_all("Set-Cookie")
+        connection.close()
+        return "; ".join(cookie.partition(";")[0] for cookie in cookies)
 
     @cached_property
     def token(self):

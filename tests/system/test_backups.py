@@ -1,0 +1,102 @@
+import gzip
+import json
+import uuid
+from collections import Counter
+
+import pytest
+
+from scripts.make_stored_data import FIXTURES, HASH_KEY
+from tests.system.installation import Installation
+from tests.system.stored import connect, query
+
+pytestmark = pytest.mark.system
+RELEASES = sorted(FIXTURES.glob("*.backup.gz"))
+
+
+def tables(path):
+    found = {}
+    for line in map(json.loads, gzip.decompress(path.read_bytes()).splitlines()[1:]):
+        if isinstance(line, dict):
+            rows = found[line["model"]] = Counter()
+        else:
+            rows.update(json.dumps(row, sort_keys=True) for row in line)
+    return found
+
+
+def installation(folder, **settings):
+    folder.mkdir(exist_ok=True)
+    return Installation(folder, **{"TFPORTAL_HASH_KEY": HASH_KEY} | settings)
+
+
+@pytest.fixture(scope="module")
+def restored(tmp_path_factory):
+    portal = installation(tmp_path_factory.mktemp("restored"))
+    portal.run("restore", RELEASES[-1])
+    return portal
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_the_stored_data_of_every_release_opens_whole(release, tmp_path):
+    portal = installation(tmp_path)
+    portal.run("restore", release)
+    portal.run("backup", tmp_path / "again.gz")
+    before, after = tables(release), tables(tmp_path / "again.gz")
+    assert [name for name, rows in before.items() if after[name].total() < rows.total()] == []
+    with portal.web():
+        assert portal.items("events")
+        plans = [portal.call(f"plans/{plan['id']}") for plan in portal.items("plans")]
+        assert len(plans) == before["reviews.plan"].total()
+        assert all(map(portal.items, ("resources", "orphans", "drift", "replacements")))
+
+
+def test_an_installation_moves_to_postgresql_and_back_unchanged(restored, postgres, tmp_path):
+    moved = installation(tmp_path / "moved", DATABASE_URL=postgres.create(uuid.uuid4().hex))
+    files = [tmp_path / name for name in ("first.gz", "second.gz")]
+    with connect(restored.env) as writer:  # A backup neither waits for a write nor sees it.
+        writer.execute("BEGIN IMMEDIATE")
+        writer.execute("DELETE FROM inventory_term")
+        restored.run("backup", files[0])
+    moved.run("restore", files[0])
+    moved.run("backup", files[1])
+    assert tables(files[0]) == tables(files[1])
+    assert tables(files[0])["inventory.term"]
+    assert files[0].stat().st_mode & 0o077 == 0
+    moved.run("source", "add", tmp_path)  # New rows get ids that are free.
+    back = installation(tmp_path / "back")
+    back.run("restore", files[1])
+    bodies = "SELECT id, json FROM inventory_storedbody ORDER BY id"
+    assert query(back.env, bodies) == query(restored.env, bodies)
+
+
+def test_an_earlier_schema_is_loaded_as_it_was_and_then_migrated(tmp_path):
+    header, *_ = gzip.decompress(RELEASES[-1].read_bytes()).splitlines()
+    lines = [
+        json.loads(header) | {"migrations": [["contenttypes", "0001_initial"]]},
+        # Django's second migration of this table drops `name`.
+        {"model": "contenttypes.contenttype", "columns": ["id", "name", "app_label", "model"]},
+        [[900, "Old", "old", "thing"]],
+        [],
+    ]
+    (tmp_path / "old.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, lines)).encode()))
+    portal = installation(tmp_path)
+    portal.run("sync")  # The target is empty, but already has today's tables.
+    portal.run("restore", tmp_path / "old.gz")
+    found = query(portal.env, "SELECT * FROM django_content_type WHERE id = 900")
+    assert found == [(900, "old", "thing")]
+
+
+def test_a_restore_refuses_clearly_and_leaves_nothing_behind(restored, tmp_path):
+    whole, portal = RELEASES[-1].read_bytes(), installation(tmp_path)
+    later = gzip.decompress(whole).replace(b'"migrations":[', b'"migrations":[["jobs","9999"],', 1)
+
+    def refusal(target, content, **env):
+        (tmp_path / "file").write_bytes(content)
+        done = target.run("restore", tmp_path / "file", check=False, env=env)
+        assert done.returncode == 1
+        return done.stderr
+
+    assert "not empty" in refusal(restored, whole)
+    assert "another hash key" in refusal(portal, whole, TFPORTAL_HASH_KEY="another")
+    assert "later release" in refusal(portal, gzip.compress(later, 1))
+    assert "cut off" in refusal(portal, whole[:-6])
+    assert query(portal.env, "SELECT count(*) FROM inventory_workspace") == [(0,)]
