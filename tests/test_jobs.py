@@ -80,3 +80,15 @@ def test_a_sweep_sends_a_lost_message_again(job):
     Job.objects.update(sent_at=PAST)
     queue.sweep()
     assert len(sent) == 2
+
+
+def test_an_outage_however_long_never_sets_a_job_aside(job):
+    def wait(_):
+        raise runner.RetryLaterError("S3 is away.")
+
+    job_id = job(wait)
+    for _ in range(2 * SET_ASIDE_AFTER):
+        Job.objects.update(due_at=PAST)
+        runner.run(job_id)
+    assert not Job.objects.get().is_set_aside
+    assert Job.objects.get().due_at < timezone.now() + timedelta(seconds=30)

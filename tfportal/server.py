@@ -15,17 +15,24 @@ log = logging.getLogger(__name__)
 
 
 def _supervise(stopping: threading.Event) -> None:
-    command = [sys.executable, "-P", "-m", "tfportal.embedded_worker"]
     while True:
-        with subprocess.Popen(command, stdin=subprocess.PIPE) as worker:
-            while worker.poll() is None:
-                if stopping.wait(0.2):
-                    # Work is safe to interrupt: each step is a transaction.
-                    worker.kill()
-                    return
-        log.error("The worker exited with code %s; starting another.", worker.returncode)
+        try:
+            _run_worker(stopping)
+        except OSError:
+            log.exception("The worker cannot be started; trying again.")
         if stopping.wait(1):
             return
+
+
+def _run_worker(stopping: threading.Event) -> None:
+    command = [sys.executable, "-P", "-m", "tfportal.embedded_worker"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as worker:
+        while worker.poll() is None:
+            if stopping.wait(0.2):
+                # Work is safe to interrupt: each step is a transaction.
+                worker.kill()
+                return
+    log.error("The worker exited with code %s; starting another.", worker.returncode)
 
 
 def serve(host: str, port: int, ready: Callable[[], None]) -> None:

@@ -40,6 +40,13 @@ def test_a_damaged_file_is_read_or_refused(kind):
     assert {mutations.read(kind, data) for data in damaged(kind, 300)} == {True, False}
 
 
+def test_a_change_of_an_unknown_mode_is_refused_and_not_left_out():
+    assert not mutations.read(
+        "plans", plan(change("a_b.c", "delete", {}, entry={"mode": "Managed"}))
+    )
+    assert not mutations.read("states", state(resource("a_b.c") | {"mode": "Managed"}))
+
+
 def test_a_secret_stays_hidden_whatever_surrounds_it():
     chance, secret = random.Random(1), "ghp_" + "Ab1" * 12
     for _ in range(500):
@@ -85,7 +92,7 @@ def test_damaged_plans_are_stored_or_refused(api, tmp_path):
 )
 def test_extreme_values_never_break_a_sync_or_a_push(block, api, tmp_path):
     workspace = sync(tmp_path, state(), state(block, serial=2), state(serial=3))
-    assert (workspace.pending_count, workspace.error) == (0, "")
+    assert set(workspace.versions.values_list("status", flat=True)) == {"read"}
     instance = block["instances"][0]
     address = str(
         Address(block.get("module", ""), "managed", "a_b", "c", instance.get("index_key"))
@@ -93,7 +100,7 @@ def test_extreme_values_never_break_a_sync_or_a_push(block, api, tmp_path):
     values = instance["attributes"]
     drift = [change(address, "update", dict.fromkeys(values, "was"), values)]
     sent = plan(change(address, "delete,create", values, values), drift=drift)
-    assert api.post("plans", sent, workspace=workspace.pk).status_code in (201, 400)
+    assert api.post("plans", sent, workspace=workspace.pk).status_code == 201
 
 
 @pytest.mark.parametrize("depth", [98, 150, 5000])

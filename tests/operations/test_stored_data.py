@@ -15,12 +15,12 @@ from tfportal.operations.remasking import remask
 from tfportal.operations.retention import prune
 
 pytestmark = pytest.mark.django_db
-YEAR = timedelta(days=365)
+AGE = timedelta(days=20)  # Past the retention, and short of the day that an open plan expires.
 
 
 def age():
-    Version.objects.update(modified=F("modified") - YEAR)
-    Plan.objects.update(received_at=F("received_at") - YEAR)
+    Version.objects.update(modified=F("modified") - AGE)
+    Plan.objects.update(received_at=F("received_at") - AGE)
 
 
 def test_the_migrations_match_the_models():
@@ -40,7 +40,7 @@ def test_old_history_goes_only_when_asked_and_is_not_read_again(bucket, api, set
     age()
     Version.objects.filter(seq=5).update(modified=timezone.now())
     assert prune() == {}
-    settings.KEEP_HISTORY_DAYS = 30
+    settings.KEEP_HISTORY_DAYS = 10
     assert prune(dry_run=True) == prune() == {"version": 3}
     bucket.put(state(resource("a_b.c", id="c", size="size-6"), resource("a_b.d"), serial=6))
     bucket.sync()
@@ -70,7 +70,7 @@ def test_retention_changes_nothing_that_is_current(name, until, bucket, api, adm
     Scenario(name).play(bucket, api, until)
     age()
     before, statuses = current(), set(Plan.objects.values_list("pk", "status"))
-    settings.KEEP_HISTORY_DAYS = settings.KEEP_PLANS_DAYS = 30
+    settings.KEEP_HISTORY_DAYS = settings.KEEP_PLANS_DAYS = 10
     assert prune()
     bucket.sync()
     for workspace in Workspace.objects.all():

@@ -1,6 +1,7 @@
 """Commands that work on the stored data as a whole."""
 
 import os
+import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -39,7 +40,7 @@ def backup(file: Path) -> None:
 def _whole_or_not_at_all(path: Path) -> Iterator[IO[bytes]]:
     """Readable by its owner alone. A failure leaves an earlier backup of that name as it was."""
     if str(path) == "-":
-        yield click.get_binary_stream("stdout")
+        yield sys.stdout.buffer
         return
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".tfportal-") as folder:

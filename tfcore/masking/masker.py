@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from tfcore.documents import MAX_DEPTH, Json, Values, embedded_json, encode
+from tfcore.errors import InputError
 from tfcore.identity import is_logical, is_unique_id
 from tfcore.keys import HashKey
 from tfcore.masking import marks as marking
@@ -35,6 +36,9 @@ _PUBLIC = re.compile(
     r"[\d.:/]+|[a-z]{2}(?:-[a-z]+)+-\d[a-z]?|(?:[a-z0-9-]{1,63}\.){1,10}[a-z]{2,}\.?(?::\d+)?"
 )
 _STRING_KEY = re.compile(r'\["((?:[^"\\]|\\.)*)"\]')
+_KEY_START = re.compile(r"(?:[^\\\ue000]|\\.){0,40}")
+# PostgreSQL cannot index much more.
+_ADDRESS_BYTES = 2000
 _REMEMBERED_STRINGS = 50_000
 
 
@@ -55,6 +59,7 @@ class Draft(msgspec.Struct, gc=False):
 class Masker:
     def __init__(self, key: HashKey) -> None:
         self.fingerprints = Fingerprints(key)
+        self._key = key.derive("long key")
         self._harmless: set[str] = set()
         self._draft = Draft()
         self._depth = 0
@@ -86,9 +91,27 @@ class Masker:
 
     def address(self, address: str) -> str:
         """A `for_each` key can be a URL with a password in it, or a token."""
-        if '["' not in address:
-            return address
-        return _STRING_KEY.sub(lambda key: f'["{self.part(key[1]).value}"]', address)
+        if '["' in address:
+            address = _STRING_KEY.sub(lambda key: f'["{self.part(key[1]).value}"]', address)
+        return address if len(address) * 4 < _ADDRESS_BYTES else self._fitted(address)
+
+    def _fitted(self, address: str) -> str:
+        """A key can also be a whole certificate. It is cut short, and told apart by a hash."""
+
+        def shorten(key: re.Match[str]) -> str:
+            start = _KEY_START.match(key[1])
+            assert start
+            return (
+                f'["{start[0]}…{self._key.hex(key[1].encode(), 8)}"]'
+                if len(key[1]) > 100
+                else key[0]
+            )
+
+        if len(address.encode()) > _ADDRESS_BYTES:
+            address = _STRING_KEY.sub(shorten, address)
+        if len(address.encode()) > _ADDRESS_BYTES:
+            raise InputError(f"it holds a resource address longer than {_ADDRESS_BYTES} bytes")
+        return address
 
     def _walk(self, value: Json, marks: Marks, hint: Hint) -> Json:
         if marks is True:

@@ -102,7 +102,7 @@ class _Remasking:
             else:
                 new = self._masker.field("", old)
             if new != old:
-                yield mac, encode(new).decode()
+                yield mac, encode(new if mac in self._outputs else Body(**new)).decode()
 
     def _new_rows(self, model: Model, path: str) -> Iterator[tuple[Any, dict[str, Json]]]:
         names = [
@@ -142,7 +142,7 @@ class _Remasking:
 
     def _rename_objects(self, bodies: dict[int, str]) -> None:
         """An object whose id or address is now masked must be the one that the next sync reads."""
-        renamed = {}
+        renamed: dict[int, tuple[int, str]] = {}
         spans = Span.objects.filter(workspace=self._workspace)
         for pk, address, mac in tuples(spans, "pk", "address", "body_id"):
             masked = self._masker.field("address", address)

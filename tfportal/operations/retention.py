@@ -69,8 +69,8 @@ def _prune_workspace(workspace: Workspace) -> Counter[str]:
             dropped["plan"] += _drop_plans(workspace, plans.filter(received_at__lt=horizon), first)
     if days := settings.KEEP_PLANS_DAYS:
         horizon = timezone.now() - timedelta(days=days)
-        plans = workspace.plans.filter(status__in=_NEVER_RAN, received_at__lt=horizon)
-        dropped["plan"] += _drop_plans(workspace, plans, 0)
+        idle = workspace.plans.filter(status__in=_NEVER_RAN, received_at__lt=horizon)
+        dropped["plan"] += _drop_plans(workspace, idle, 0)
     return dropped
 
 
