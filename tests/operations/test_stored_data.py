@@ -11,7 +11,6 @@ from reviews.models import Plan
 from tests.builders import resource, state
 from tests.pages.test_every_page import crawl
 from tests.recordings import Scenario
-from tfportal.operations.remasking import remask
 from tfportal.operations.retention import prune
 
 pytestmark = pytest.mark.django_db
@@ -25,12 +24,6 @@ def age():
 
 def test_the_migrations_match_the_models():
     call_command("makemigrations", "--check", "--dry-run", verbosity=0)
-
-
-@pytest.mark.parametrize("name", ["secrets", "drift"])
-def test_masking_again_under_the_same_rules_changes_nothing(name, bucket, api):
-    Scenario(name).play(bucket, api)
-    assert remask() == {}
 
 
 def test_old_history_goes_only_when_asked_and_is_not_read_again(bucket, api, settings):

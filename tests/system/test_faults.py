@@ -11,9 +11,11 @@ import urllib.error
 import uuid
 from contextlib import ExitStack
 from pathlib import Path
+from urllib.request import Request
 
 import pytest
 
+from jobs.models import SET_ASIDE_AFTER
 from tests import servers
 from tests.builders import plan, resource, state
 from tests.drivers import Bucket
@@ -247,6 +249,37 @@ def test_a_killed_workers_job_is_taken_up_at_once(estate, proxy, tmp_path, undis
         ends_as(portal, undisturbed)
         second = portal.run("serve", "--port", servers.free_port(), check=False)
     assert (second.returncode, "already running" in second.stderr) == (1, True)
+
+
+def test_a_job_that_keeps_killing_its_worker_is_set_aside_until_it_is_retried(
+    estate, proxy, tmp_path, undisturbed
+):
+    def kill(request):
+        if request.is_download and "/c.tfstate" in request.path and "Range" not in request.headers:
+            os.kill(worker_of(server), signal.SIGKILL)
+            return True
+        return False
+
+    def set_aside():
+        return query(
+            portal.env,
+            f"SELECT id FROM jobs_job WHERE subject = 3 AND attempts >= {SET_ASIDE_AFTER} AND holder = ''",
+        )
+
+    portal, proxy.spoil = Installation(tmp_path, AWS_ENDPOINT_URL=proxy.url, **KEY), kill
+    with portal.embedded(estate.url) as server:
+        wait_for(set_aside, "the job to be set aside", 240, every=0.5)
+        proxy.spoil = lambda _: False
+        headers = {
+            "Cookie": f"{portal.sign_in()}; tfportal_csrf={'a' * 32}",
+            "X-CSRFToken": "a" * 32,
+        }
+        page = f"{portal.url}/settings/status/"
+        assert b"It stopped its worker" in HTTP.open(Request(page, None, headers)).read()
+        # One that ran beside it each time may have been set aside with it.
+        for (pk,) in query(portal.env, "SELECT id FROM jobs_job"):
+            HTTP.open(Request(f"{page}jobs/{pk}/retry/", b"", headers))
+        ends_as(portal, undisturbed)
 
 
 def test_the_embedded_worker_ends_when_its_celery_thread_does(embedded):

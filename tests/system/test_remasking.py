@@ -1,7 +1,11 @@
+import gzip
 import json
+import re
+import uuid
 
 import pytest
 
+from scripts.make_stored_data import FIXTURES, HASH_KEY
 from tests.builders import change, plan, resource, state
 from tests.system.installation import Installation
 from tests.system.stored import query, stored
@@ -73,3 +77,17 @@ def test_masking_again_leaves_what_a_fresh_read_would_and_no_old_bytes(bucket, t
 def test_a_pattern_that_does_not_compile_stops_the_command(embedded):
     done = embedded.run("review", "-", env={"TFPORTAL_SECRET_PATTERNS": "("}, check=False, input="")
     assert (done.returncode, "TFPORTAL_SECRET_PATTERNS" in done.stderr) == (1, True)
+
+
+def test_every_table_is_masked_again_on_postgresql(postgres, tmp_path):
+    database = postgres.create(uuid.uuid4().hex)
+    portal = Installation(tmp_path, TFPORTAL_HASH_KEY=HASH_KEY, DATABASE_URL=database)
+    portal.run("restore", max(FIXTURES.glob("*.backup.gz")))
+    assert "Would mask nothing" in portal.run("remask", "--dry-run").stdout
+    ids = r"\b(?:sg|fs|vpc)-[0-9a-f]{17}"
+    for name in ("before", "after"):
+        portal.run("backup", tmp_path / name)
+        found = re.findall(ids, gzip.decompress((tmp_path / name).read_bytes()).decode())
+        assert bool(found) == (name == "before"), found[:5]
+        if found:
+            portal.run("remask", env={"TFPORTAL_SECRET_PATTERNS": ids})
