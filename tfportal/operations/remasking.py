@@ -91,6 +91,7 @@ class _Remasking:
     def _new_bodies(self) -> Iterator[tuple[int, str]]:
         for mac, text in _rows(StoredBody.objects.filter(workspace=self._workspace), "json"):
             old = decode(text)
+            new: Json
             if mac in self._outputs:
                 new = {
                     name: {
