@@ -8,6 +8,7 @@ for route in api_urls:
     if route.callback:
         login_not_required(route.callback)  # The API asks for a token instead.
 
+handler500 = "web.outages.server_error"
 urlpatterns = [
     path("api/v1/", (api_urls, app_name, namespace)),
     path("", include("pages.urls")),

@@ -73,6 +73,12 @@ def test_what_schemas_mark_is_masked_in_states_without_marks(address, attributes
         {"settings": {"spring.datasource.password": SECRET}},
         {"headers": {"X-Api-Key": SECRET}},
         {"secrets": {"stripe": SECRET}},
+        {"env": {"DBPASS": SECRET, "ADMINPWD": f"a{SECRET}"}},
+        {"env": {"AUTH_HEADER": SECRET}},
+        {"env": {"VAULT_SECRET_ID": SECRET}},
+        {"command": ["redis-server", "--requirepass", SECRET]},
+        {"http_header": [{"http_header_name": "X-Api-Key", "values": [SECRET]}]},
+        {"origin": [{"custom_header": [{"name": "X-Origin-Verify", "value": SECRET}]}]},
         {"set": [{"name": "auth.password", "value": SECRET}]},
         {"command": ["serve", "--token", SECRET]},
         {"command": [f"--db-password={SECRET}"]},
@@ -115,6 +121,18 @@ TEXTS = [
     f'cat > c.json <<EOF\n{{"password":"{SECRET}"}}\nEOF',
     f'echo "{{\\"token\\": \\"{SECRET}\\"}}" > c.json',
     json.dumps([{"environment": [{"name": "SESSION_SECRET", "value": SECRET}]}]),
+    f"secrets:\n  stripe: {SECRET}\n",
+    f"password:\n  value: {SECRET}\n",
+    f"env:\n- value: {SECRET}\n  name: DB_PASSWORD",
+    f"curl -H 'X-Api-Key:{SECRET}' example.com",
+    f"port 6379\nrequirepass {SECRET}\n",
+    f"machine example.com login ci password {SECRET}",
+    f"define('DB_PASSWORD', '{SECRET}');",
+    f"chpasswd:\n  list: |\n    root:{SECRET}\n",
+    f"echo db:5432:app:app:{SECRET} > .pgpass",
+    f"htpasswd -bc users ci {SECRET}",
+    f"mariadb-dump -uroot -p{SECRET}",
+    f"connect app:{SECRET}@db:5432",
     json.dumps({"inner": json.dumps({"password": SECRET})}),
 ]
 
@@ -356,3 +374,69 @@ def test_no_nesting_hides_a_copy(other, before, after, wrappers):
     assert SECRET not in str(
         masked(resource("acme_a.a", password=SECRET), resource("acme_b.b", x=value, y=other))
     )
+
+
+def test_another_states_outputs_are_masked_unless_they_are_plainly_public():
+    public = {
+        "vpc": "vpc-0a1b2c3d",
+        "cidr": "10.0.0.0/16",
+        "host": "db1.example.com",
+        "bucket": "acme-assets",
+    }
+    source, copy = masked(
+        resource("data.terraform_remote_state.a", outputs=public | {"master": [SECRET]}),
+        resource("a.b", x=SECRET),
+    )
+    assert SECRET not in str([source, copy])
+    assert public.items() <= source["outputs"].items()
+
+
+@pytest.mark.parametrize(
+    "resources",
+    [
+        [resource("random_password.a", result=SECRET), resource("acme_b.b", id=f"user-{SECRET}")],
+        [
+            resource(
+                "data.http.a", marks=["url"], url=f"https://a/{SECRET}", id=f"https://a/{SECRET}"
+            )
+        ],
+        [
+            resource(
+                "helm_release.a",
+                marks=["values"],
+                values=[f"a: {SECRET}"],
+                metadata=[{"values": json.dumps({"a": SECRET})}],
+            )
+        ],
+        [
+            resource("kubernetes_secret.a", binary_data={"a": b64(SECRET)}),
+            resource("a.b", x=SECRET),
+        ],
+        [
+            resource("random_id.a", hex="9f3a77c01be2", b64_url=SECRET, id=SECRET),
+            resource("a.b", password="9f3a77c01be2"),
+        ],
+    ],
+    ids=["in-an-id", "url-as-id", "helm", "decoded", "random-id"],
+)
+def test_what_providers_repeat_in_another_form_is_masked(resources):
+    assert SECRET not in str(masked(*resources))
+
+
+def test_a_secrets_name_does_not_hide_the_objects_named_after_it():
+    key = "1234abcd-12ab-34cd-56ef-1234567890ab"
+    named = {"secret_id": "prod/orders/db", "name": "orders-db-monitor", "kms_key_id": key}
+    holders = (
+        resource("a.b", env={"DB_SECRET": "prod/orders/db", "secret": "orders-db"}),
+        resource("aws_ssm_parameter.a", value=key),
+    )
+    assert masked(*holders, resource("acme_c.c", **named))[2] == named
+
+
+def test_scripts_that_only_speak_of_secrets_stay_readable():
+    script = (
+        "aws secretsmanager get-secret-value --secret-id arn:aws:secretsmanager:r:1:secret:Db-4xQ9z\n"
+        "# allow secretsmanager:GetSecretValue\nproxy_pass http://app;\n"
+        "secret:\n  secretName: tls-2024x\n  key: Ab3dEf9h\n"
+    )
+    assert one(user_data=script) == {"user_data": script}

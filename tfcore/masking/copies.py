@@ -17,6 +17,7 @@ from tfcore.masking.shapes import encoded_texts
 _STABLE_RUN = re.compile(r"[A-Za-z0-9_.-]+")
 _GO_ESCAPES = str.maketrans({char: f"\\u{ord(char):04x}" for char in "<>&"})
 _ANCHOR_LENGTH = 32
+_RANDOM_ID = ("id", "b64_url", "b64_std", "hex", "dec")
 # An automaton takes some 100 bytes for each character, and a hidden file can have millions.
 _LONGEST_IN_AUTOMATON = 16_384
 
@@ -67,7 +68,11 @@ class Copies:
         if not self.secrets:
             return value
         if type(value) is dict:
-            return {self.hide(key): self.hide(child) for key, child in value.items()}
+            hidden = {self.hide(key): self.hide(child) for key, child in value.items()}
+            if "b64_url" in value and hidden != value:
+                # A `random_id` spells the same bytes in several ways.
+                hidden |= {n: self._fingerprints.of(value[n]) for n in _RANDOM_ID if value.get(n)}
+            return hidden
         if type(value) is list:
             return [self.hide(item) for item in value]
         if type(value) is str and (spans := list(self._spans(value))):

@@ -13,9 +13,10 @@ from tfcore.keys import HashKey
 from tfcore.masking import marks as marking
 from tfcore.masking.fingerprints import Fingerprints
 from tfcore.masking.marks import Marks
-from tfcore.masking.names import Hint, gives_away, hint_of
+from tfcore.masking.names import Hint, gives_away, hint_of, is_readable
 from tfcore.masking.shapes import encoded_texts, is_plain, secret_spans
 from tfcore.masking.team import TEAM
+from tfcore.remote_state import REMOTE_STATE
 from tfcore.schemas import schema_of
 from tfcore.values import UNKNOWN, is_empty, is_masked, leaves
 
@@ -27,12 +28,23 @@ _PAIRS = {
     "parameter_value": ("parameter_name", "parameter_key"),
     "header_value": ("header_name",),
     "insecure_value": ("name",),
+    "values": ("http_header_name",),
 }
 # Unmarked attributes in which a provider repeats a marked one.
-_ECHOES = {"terraform_data": ("input", "output"), "random_string": ("result", "id")}
+_ECHOES = {
+    "helm_release": ("values", ("metadata", "values")),
+    "random_string": ("result", ("id",)),
+    "terraform_data": ("input", ("output",)),
+}
+# What these mark is a generated secret, and never a name.
+_GENERATORS = ("random_", "tls_")
+_HANDLES = ("id", "arn", "kms_key_id", "kms_key_arn", "key_id", "secret_id", "secret_arn")
+# An origin tells its CDN from everyone else by such a header, whatever it is called.
+_SHARED_WITH_ORIGIN = ("custom_header", "custom_headers")
 # Too common to be taken for the secret when met elsewhere; hiding them would also reveal it.
 _ORDINARY = re.compile(r"[A-Z]?[a-z]{1,12}|[A-Z]{1,12}|\d{1,7}")
 _PUBLIC = re.compile(
+    r"alias/[\w/-]+|"
     r"[\d.:/]+|[a-z]{2}(?:-[a-z]+)+-\d[a-z]?|(?:[a-z0-9-]{1,63}\.){1,10}[a-z]{2,}\.?(?::\d+)?"
 )
 _STRING_KEY = re.compile(r'\["((?:[^"\\]|\\.)*)"\]')
@@ -68,16 +80,27 @@ class Masker:
         marks = marking.union(marks, schema_of(kind, mode).sensitive)
         if kind in _ECHOES and isinstance(marks, dict):
             source, echo = _ECHOES[kind]
-            marks = marking.union(marks, {echo: marks.get(source)})
+            echoed = marks.get(source) if len(echo) == 1 else bool(marks.get(source)) or None
+            for name in reversed(echo):
+                echoed = {name: echoed} if echoed else None
+            marks = marking.union(marks, echoed)
+        if kind == REMOTE_STATE and values:
+            marks = marking.union(marks, _opaque({"outputs": values.get("outputs")}))
         if marks is True and values:
             marks = dict.fromkeys(values, True)
         draft = self.part(values, marks)
+        if kind.startswith(_GENERATORS):
+            draft.secrets = dict.fromkeys(draft.secrets, True)
         if values and not is_logical(kind):
             if kind == "aws_iam_access_key" and isinstance(key_id := values.get("id"), str):
                 draft.value["id"] = key_id  # It has a key's shape, but only names one.
                 draft.secrets.pop(key_id, None)
             draft.names = _strings(draft.value, _NAMING)
-            draft.handles = _strings(draft.value, ("id", "arn"))
+            draft.handles = tuple(
+                text
+                for text in _strings(draft.value, _HANDLES)
+                if "://" not in text or is_unique_id(text)
+            )
         return draft
 
     def part(self, value: Json, marks: Marks = None, name: str = "") -> Draft:
@@ -145,7 +168,11 @@ class Masker:
             if key in _PAIRS:
                 labels = (values.get(label) for label in _PAIRS[key])
                 hint = max((hint_of(n) for n in labels if isinstance(n, str)), default=hint)
-            if outer is Hint.SECRET and hint is Hint.NONE:
+            if key in _SHARED_WITH_ORIGIN and type(value) is list:
+                hint = Hint.MAYBE
+            elif outer is Hint.MAYBE and key == "value":
+                hint = max(hint, outer)
+            elif outer is Hint.SECRET and hint is Hint.NONE:
                 hint = Hint.SECRET if key in _PAIRS else Hint.MAYBE
             below = marks and marking.union(marks.get(key), marks.get("*"))
             if hint is Hint.SECRET and TEAM.names(key):
@@ -210,6 +237,8 @@ class Masker:
                 self._collect_within(document, Hint.NONE)
             else:
                 self._text(leaf)
+                for _, decoded in encoded_texts(leaf):
+                    self._collect(decoded, certain=False)
 
     def _collect(self, text: str, *, certain: bool) -> None:
         text = text.strip()
@@ -217,7 +246,23 @@ class Masker:
             return
         is_uuid = len(text) == 36 and text.count("-") == 4
         if certain or not (_PUBLIC.fullmatch(text) or (is_unique_id(text) and not is_uuid)):
+            # Under a secret's name there is often only its name, which others hold in plain sight.
+            certain = certain and not is_readable(text)
             self._draft.secrets[text] = certain or self._draft.secrets.get(text, False)
+
+
+def _opaque(value: Json) -> Marks:
+    """Another state's outputs lose their marks on the way, so whatever could be a secret is one."""
+    if isinstance(value, str):
+        return (gives_away(Hint.MAYBE, value) and not _PUBLIC.fullmatch(value)) or None
+    members = (
+        value.items()
+        if isinstance(value, dict)
+        else enumerate(value)
+        if isinstance(value, list)
+        else ()
+    )
+    return {key: below for key, child in members if (below := _opaque(child))} or None
 
 
 def _strings(values: Values, names: tuple[str, ...]) -> tuple[str, ...]:

@@ -23,19 +23,23 @@ def _words(text: str) -> frozenset[str]:
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _SECRET = re.compile(
     r".*(?:passw(?:or)?ds?|passphrase|passcode|secrets?|token|credentials?|apikey|accesskey"
-    r"|privatekey|secretkey|authkey)|pass|pwd|pw|psk|creds|tokens|authorization|cookie|bearer"
+    r"|privatekey|secretkey|authkey|pwd|(?<!by)(?<!com)pass)|pw|psk|creds|tokens|authorization|cookie|bearer"
 )
 _DOUBTFUL = _words("key keys auth salt pepper sig signature pat dsn hmac jwt pin seed")
 _SECRET_KEYS = _words(
     "private secret api access auth signing master shared preshared license licence account "
-    "subscription session app application client webhook integration admin"
+    "encryption subscription session app application client webhook integration admin"
 )
 _PLAIN_KEYS = _words(
     "hash range partition sort primary row public pub kms s object tag tags label metric cache "
     "state group index foreign idempotency topology host authorized projection attribute source "
     "destination target route context condition field site match dimension bucket file config"
 )
-_PLAIN_TOKENS = _words("creation idempotency change next page continuation http max lock")
+_DOUBTFUL_ENDING = re.compile(r"(?:auth|authorization)_header$|(?:vault|role)_secret_id$")
+_STAGES = _words("prod production staging dev test old new primary secondary")
+_PLAIN_TOKENS = _words(
+    "creation idempotency change next page continuation http max lock proxy fastcgi"
+)
 _CARRIERS = _words("string value values hash base b data text plaintext wo pem json content raw")
 _DESCRIBING = _words(
     "id ids arn arns name names version versions length enabled disabled type types path file dir "
@@ -66,6 +70,10 @@ def hint_of(name: str) -> Hint:
     words = [word.lower() for word in _WORD.findall(name[-200:]) if not word.isdigit()]
     if not words:
         return Hint.NONE
+    if words[0] == "existing":  # Helm's `existingSecret` names one.
+        return Hint.PUBLIC
+    if _DOUBTFUL_ENDING.search("_".join(words)):
+        return Hint.MAYBE
     if words[-1] in _DESCRIBING:
         return Hint.PUBLIC
     while len(words) > 1 and words[-1] in _CARRIERS:
@@ -75,10 +83,12 @@ def hint_of(name: str) -> Hint:
         if before in _SECRET_KEYS:
             return Hint.SECRET
         return Hint.PUBLIC if before in _PLAIN_KEYS or not before else Hint.MAYBE
-    if last.startswith("token") and before in _PLAIN_TOKENS:
+    if last.startswith(("token", "pass")) and before in _PLAIN_TOKENS:
         return Hint.PUBLIC
     if _SECRET.fullmatch(last):
         return Hint.SECRET
+    if words[-1] in _STAGES:
+        return hint_of("_".join(words[:-1]))
     inside = any(map(_SECRET.fullmatch, words)) or ("key" in words and _SECRET_KEYS & {*words})
     return Hint.MAYBE if inside or last in _DOUBTFUL else Hint.NONE
 
@@ -91,4 +101,9 @@ def gives_away(hint: Hint, text: str) -> bool:
         return True
     if len(text) < 8 or " " in text or (is_unique_id(text) and len(text) != 36):
         return False
-    return len(text) > 200 or not _READABLE.fullmatch(text)
+    return not is_readable(text)
+
+
+def is_readable(text: str) -> bool:
+    """Whether it is made of words or is a path, as names are and generated secrets are not."""
+    return len(text) <= 200 and _READABLE.fullmatch(text) is not None

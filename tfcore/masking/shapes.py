@@ -37,6 +37,9 @@ _SHAPES = [
         ("://", r"://[^\s/:@'\"]*:(?P<secret>[^\s'\"/]+|[^\s'\"\d](?:(?!://)[^\s'\"@])*+)@[\w\[$]"),
         ("://", r"https?://(?P<secret>[\w-]{20,})@"),
         ("@tcp(", r":(?P<secret>[^\s:]{1,200})@tcp\("),
+        ("@", r"(?<![\w/.:-])\w{1,60}:(?P<secret>[^\s:/@'\"]{1,200})@[\w.-]{1,200}:\d"),
+        ("pgpass", r"[\w.*-]{1,200}:[\d*]{1,5}:[\w*-]{1,60}:[\w*-]{1,60}:(?P<secret>[^\s'\"]+)"),
+        ("htpasswd", rf"htpasswd(?: +-\w+){{1,5}}(?: +\S{{1,200}}){{2}} +{_ARGUMENT}"),
         ("hook", r"hooks\.slack\.com/(?:services|workflows|triggers)/(?P<secret>[\w/-]+)"),
         (
             "hook",
@@ -46,7 +49,7 @@ _SHAPES = [
         ("bearer ", r"(?i)\bbearer +(?P<secret>(?![a-z]+\b(?![-.]\w))[\w.~+/=-]{8,})"),
         ("basic ", r"\bBasic +(?P<secret>(?![A-Z]?[a-z]+\b)[A-Za-z0-9+/]{8,}=*)"),
         ("login", rf"\blogin\b[^\n|;&]{{0,300}}?\s(?:-p|-a)[ =]?\s*{_ARGUMENT}"),
-        (" -p", rf"\b(?:mysql\w*|mariadb[\w-]{0, 20})\b[^\n|;&]{{0,300}}?\s-p{_ARGUMENT}"),
+        (" -p", rf"\b(?:mysql\w*|mariadb[\w-]{{0,20}})\b[^\n|;&]{{0,300}}?\s-p{_ARGUMENT}"),
         (" -p", rf"\b(?:sshpass|mongo\w*|useradd|usermod)\b[^\n|;&]{{0,300}}?\s-p\s*{_ARGUMENT}"),
         (" -p", rf"\bsqlcmd\b[^\n|;&]{{0,300}}?\s-P\s*{_ARGUMENT}"),
         ("redis-cli", rf"redis-cli\b[^\n|;&]{{0,300}}?\s-a\s+{_ARGUMENT}"),
@@ -67,6 +70,18 @@ _NAMED = [
     for cue, pattern in (
         (" --", rf"\s--(?P<name>[A-Za-z][\w-]{{0,80}})[ \t]+(?!-)(?={_ARGUMENT})"),
         ("</", r"<(?P<name>[\w:.-]{1,80})[^<>]{0,200}>\s*(?P<secret>[^<>]*[^<>\s])\s*</"),
+        # `requirepass x` in redis.conf, and `password x` in .netrc.
+        (
+            "pass",
+            r"(?im)(?:^[ \t]*|\blogin \S{1,100} )(?P<name>\w{0,40}pass\w{0,20})"
+            rf"[ \t]+{_ARGUMENT}[ \t]*\r?$",
+        ),
+        ("define", rf"""define\(\s*['"](?P<name>\w{{1,80}})['"]\s*,\s*(?P<secret>{_QUOTED})"""),
+        (
+            "value:",
+            r"""(?m)^[ \t]*- value:[ \t]*(?P<secret>[^\r\n]*\S)"""
+            r"""\s+name:[ \t]*["']?(?P<name>[\w./-]{1,200})""",
+        ),
         ("env ", rf"(?m)^[ \t]*ENV\s+(?P<name>\w+)[ \t]+{_ARGUMENT}"),
         (
             "value",
@@ -77,13 +92,16 @@ _NAMED = [
 ]
 _ASSIGNED = re.compile(
     r"""(?<![\w.-])(?P<name>[\w.-]{2,200})(?:(?:\\?["'])?\]?[ \t]*(?:=>|:=|=(?!=)|:(?=\s))"""
-    r"""|\\?["'][ \t]*:)[ \t]*"""
+    r"""|\\?["'][ \t]*:|(?<!\d):(?=[^\s:/]+(?:\s|["']|$)))[ \t]*"""
 )
 _REST_OF_LINE = re.compile(rf"{_QUOTED}|[^\r\n]*\S")
 _REST_OF_WORD = re.compile(rf"(?:(?:Bearer|Basic|[Tt]oken) +)?(?:{_QUOTED}|[^\s'\"]+)")
 _REST_OF_PARAMETER = re.compile(r"[^\s&#'\"]+")
 _REST_OF_SETTING = re.compile(rf"{_QUOTED}|[^\s;'\"]+")
 _BLOCK_START = re.compile(r"[|>][-+\d]*|<<-?\w+")
+_ENTRY = re.compile(
+    r"""(?:- )?(?:["']?(?P<name>[\w.-]{1,200})["']?:[ \t]*)?(?P<secret>\S[^\r\n]*)"""
+)
 _SECRET_MANIFEST = re.compile(r"""\bkind["']?:\s*["']?Secret\b""")
 _BASE64 = re.compile(
     r"(?<![A-Za-z0-9+/])(?=[a-z0-9+/]{0,40}[A-Z])[A-Za-z0-9+/]{12,}"
@@ -138,12 +156,17 @@ def _assignments(text: str) -> Iterator[Span]:
         lead = text[max(0, start - 200) : start].rpartition("\n")[2]
         in_query = lead.endswith(("?", "&"))
         hint = Hint.MAYBE if in_query and name in ("key", "code") else hint_of(name)
+        # With no space after it, the colon may be part of an ARN or an IAM action.
+        if match[0] == f"{name}:" and text[match.end() : match.end() + 1].strip():
+            hint = Hint.MAYBE if hint is Hint.SECRET and not lead.endswith(":") else Hint.NONE
         if hint < Hint.MAYBE and not holds_data:
             continue
         value = _value_pattern(lead).match(text, match.end())
         spans: Iterable[Span] = ()
         if (value and _BLOCK_START.fullmatch(value[0])) or (holds_data and not value):
             spans = _block_below(text, match.end(), len(lead), value[0] if value else "")
+        elif not value and hint is Hint.SECRET:
+            spans = _entries_below(text, match.end(), len(lead))
         elif value and value[0] not in ("{", "[", "{}", "[]"):
             spans = _if_secret(text, value.span(), Hint.SECRET if holds_data else hint)
         for span in spans:
@@ -169,6 +192,15 @@ def _block_below(text: str, position: int, indent: int, opener: str) -> Iterator
         body = rf"(?:\s*\n[ \t]{{{indent + 1},}}\S[^\r\n]*)+"
     if match := re.compile(rf"[^\r\n]*({body})").match(text, position):
         yield match.end() - len(match[1].lstrip()), match.end()
+
+
+def _entries_below(text: str, position: int, indent: int) -> Iterator[Span]:
+    """The values nested under a secret's name in YAML, unless their own names clear them."""
+    for start, end in _block_below(text, position, indent, ""):
+        for entry in _ENTRY.finditer(text, start, end):
+            if (name := entry["name"] or "") != "key" and hint_of(name) is not Hint.PUBLIC:
+                hint = Hint.SECRET if name == "value" else Hint.MAYBE
+                yield from _if_secret(text, entry.span("secret"), hint)
 
 
 def encoded_texts(text: str) -> Iterator[tuple[Span, str]]:

@@ -7,6 +7,7 @@ import msgspec
 
 from tfcore.addresses import Address, format_key, without_keys
 from tfcore.documents import Json, Values, decode, reading, unpack
+from tfcore.errors import InputError
 from tfcore.keys import HashKey
 from tfcore.masking.marks import Marks
 from tfcore.plan import layout
@@ -35,6 +36,8 @@ def _action(steps: list[str]) -> Action:
 
 
 def _does_something(entry: Entry) -> bool:
+    if entry.mode not in ("managed", "data", "ephemeral"):  # It would count as no change.
+        raise InputError("it holds a resource whose mode is not managed, data or ephemeral")
     if entry.mode == "ephemeral" or (entry.mode == "data" and entry.change.actions != ["read"]):
         return False
     moves = entry.previous_address not in (None, "", entry.address)

@@ -126,7 +126,8 @@ def still_in_use(case: Case) -> Iterator[Finding]:
             )
             more = f" and {len(staying) - 1:,} more" if len(staying) > 1 else ""
             outcome = "may fail" if leaving else "will fail with `DependencyViolation`"
-            message = f"AWS says that {first}{more} still uses `{change.address}`, so its destroy {outcome}."
+            uses = f"AWS says that {first}{more} still uses `{change.address}`"
+            message = f"{uses}, so its destroy {outcome}."
             yield finding(
                 high_if(not leaving), change.address, message, "Detach or delete that first."
             )

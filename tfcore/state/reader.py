@@ -82,6 +82,8 @@ class StateReader:
 
     def _read_block(self, data: bytes) -> list[_Read]:
         block = layout.decode_block(data)
+        if block.mode not in ("managed", "data", "ephemeral"):
+            raise InputError("it holds a resource whose mode is not managed, data or ephemeral")
         header = (
             f"{block.module}\0{block.mode}\0{block.type}\0{block.name}\0{block.provider}".encode()
         )
