@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
 
 from tfcore.plan import Counts
 from tfcore.plan.verdict import counted
@@ -12,6 +14,7 @@ from tfcore.values import shown
 # GitHub refuses a comment of more than 65,536 characters.
 COMMENT_LIMIT = 60_000
 _MOST_DETAILS = 20
+_MOST_NAMES = 10
 _MOST_CODE = 4_000
 _LONGEST_LINE = 1_000
 _NOTE_ROOM = 100
@@ -45,16 +48,68 @@ def review_markdown(
     limit: int = COMMENT_LIMIT,
 ) -> str:
     """At most `limit` bytes: the mildest findings are left out first. `url` must be trusted."""
-    link = f" [Open the plan]({url})" if url else ""
-    parts = [
-        f"### {prose(verdict)}",
+    head = _head(verdict, counts, findings, url and f" [Open the plan]({url})")
+    return _with_findings(head, [(group, "") for group in grouped(findings)], limit)
+
+
+class Stack(NamedTuple):
+    name: str
+    status: str
+    verdict: str
+    findings: list[Finding]
+
+
+def change_set_markdown(
+    headline: str,
+    counts: Counts,
+    stacks: list[Stack],
+    missing: list[str],
+    *,
+    url: str = "",
+    limit: int = COMMENT_LIMIT,
+) -> str:
+    """Like `review_markdown`, for stacks that come worst first. What they share is said once."""
+    everything = [finding for stack in stacks for finding in stack.findings]
+    head = _head(headline, counts, everything, url and f" [Open the review]({url})")
+    alike: dict[str, list[str]] = {"no plan yet": missing} if missing else {}
+    shared: dict[str, tuple[Group, list[str]]] = {}
+    for stack in stacks:
+        alike.setdefault(f"{prose(stack.verdict)} (**{stack.status}**)", []).append(stack.name)
+        for group in grouped(stack.findings):
+            shared.setdefault("".join(_paragraphs(group)), (group, []))[1].append(stack.name)
+    lines = [f"- {_names(names)}: {what}" for what, names in alike.items()]
+    sizes = accumulate(len(line.encode()) + 1 for line in lines)
+    kept = [line for line, size in zip(lines, sizes, strict=True) if size <= limit // 4]
+    rest = [f"- and {counted(len(lines) - len(kept), 'more line')}"] * (kept != lines)
+    groups = [
+        (group, f"In {_names(names)}:" if len(stacks) > 1 else "")
+        for group, names in sorted(shared.values(), key=lambda pair: -pair[0].severity.rank)
+    ]
+    return _with_findings([*head, "\n".join(kept + rest)], groups, limit)
+
+
+def _names(names: list[str]) -> str:
+    first = ", ".join(prose("`{}`".format(name.replace("`", "'"))) for name in names[:_MOST_NAMES])
+    return f"{first} and {len(names) - _MOST_NAMES:,} more" if names[_MOST_NAMES:] else first
+
+
+def _head(title: str, counts: Counts, findings: list[Finding], link: str) -> list[str]:
+    return [
+        f"### {prose(title)}",
         f"Risk: **{risk_of(findings)}**. {counts.add:,} to add, {counts.change:,} to change, "
         f"{counts.destroy:,} to destroy.{link}",
     ]
-    groups = grouped(findings)
+
+
+def _with_findings(head: list[str], groups: list[tuple[Group, str]], limit: int) -> str:
+    """Each group comes with a line that says where it was found, or with none."""
+    parts = list(head)
     room = limit - _NOTE_ROOM - sum(len(part.encode()) + 2 for part in parts)
-    for position, group in enumerate(groups):
-        forms = ("\n\n".join(_paragraphs(group)), _headline(group))
+    for position, (group, place) in enumerate(groups):
+        forms = (
+            "\n\n".join(filter(None, (place, *paragraphs)))
+            for paragraphs in (_paragraphs(group), [_headline(group)])
+        )
         fitting = next((form for form in forms if len(form.encode()) + 2 <= room), None)
         if fitting is None:
             parts.append(f"Left out for length: {counted(len(groups) - position, 'finding')}.")
