@@ -20,6 +20,7 @@ from reviews import drift
 from reviews.approvals.inheriting import link_precedents
 from reviews.base import Base, find_base
 from reviews.change_sets.origins import LINK, ONE_LINE, Origin, change_set_for
+from reviews.ci.pipelines import vouched, vouches_for
 from reviews.findings import judge, store_findings
 from reviews.models import Plan, PlanContent, PlannedChange
 from reviews.reconciling import restate
@@ -69,14 +70,10 @@ class Upload(NamedTuple):
     file_mac: str
 
 
-def submit(
-    viewer: Viewer, submission: Submission, data: bytes, *, verified: bool = False
-) -> tuple[Plan, bool]:
-    """Returns the plan, and whether it is new rather than a repeat.
-
-    `verified` is for an author whom the CI system vouches for, and never comes from a request.
-    """
-    return _take(viewer, submission, _read(viewer, submission, data), verified=verified)
+def submit(viewer: Viewer, submission: Submission, data: bytes) -> tuple[Plan, bool]:
+    """Returns the plan, and whether it is new rather than a repeat."""
+    submission = vouched(viewer, submission)
+    return _take(viewer, submission, _read(viewer, submission, data))
 
 
 def identify(viewer: Viewer, submission: Submission, data: bytes) -> tuple[Plan, Base]:
@@ -84,10 +81,10 @@ def identify(viewer: Viewer, submission: Submission, data: bytes) -> tuple[Plan,
 
     Also the version that the file fits now, which need not be the plan's base.
     """
-    submission = submission.model_copy(update={"purpose": "change"})
+    submission = vouched(viewer, submission.model_copy(update={"purpose": "change"}))
     upload = _read(viewer, submission, data)
     sent = upload.workspace.plans.filter(file_mac=upload.file_mac, purpose=Plan.Purpose.CHANGE)
-    plan = sent.order_by("-pk").first() or _take(viewer, submission, upload, verified=False)[0]
+    plan = sent.order_by("-pk").first() or _take(viewer, submission, upload)[0]
     return plan, upload.base
 
 
@@ -105,15 +102,13 @@ def _read(viewer: Viewer, submission: Submission, data: bytes) -> Upload:
     return Upload(parsed, workspace, head, base, file_mac(likeness.file_hash(data)))
 
 
-def _take(
-    viewer: Viewer, submission: Submission, upload: Upload, *, verified: bool
-) -> tuple[Plan, bool]:
+def _take(viewer: Viewer, submission: Submission, upload: Upload) -> tuple[Plan, bool]:
     parsed, workspace, _, base, _ = upload
     findings = judge(
         parsed, workspace, base, **submission.model_dump(include={"purpose", "branch", "commit"})
     )
     plan = _describe(viewer, submission, upload)
-    plan.risk, plan.author_verified = risk_of(findings), verified
+    plan.risk, plan.author_verified = risk_of(findings), vouches_for(viewer, plan.author)
     plan.critical = sorted({f.address for f in findings if f.severity is Severity.CRITICAL} - {""})
     if plan.purpose == Plan.Purpose.CHANGE:
         plan.change_set = change_set_for(submission)

@@ -1,7 +1,16 @@
 from django.urls import include, path
 
 from inventory.urls import estate_and_workspace
-from reviews.views import change_set, deciding, drift, plan, plan_list, queue, replacements
+from reviews.views import (
+    change_set,
+    deciding,
+    drift,
+    plan,
+    plan_list,
+    queue,
+    replacements,
+    repositories,
+)
 
 urlpatterns = [
     path("", include("reviews.rule_urls")),
@@ -16,5 +25,13 @@ urlpatterns = [
     path("reviews/<int:change_set_id>/", change_set.change_set_detail, name="change-set"),
     path(
         "reviews/<int:change_set_id>/decide/", deciding.decide_change_set, name="decide-change-set"
+    ),
+    path("repositories/", repositories.repository_list, name="repositories"),
+    path("repositories/add/", repositories.edit_repository, name="add-repository"),
+    path("repositories/<int:repository_id>/", repositories.edit_repository, name="repository"),
+    path(
+        "repositories/<int:repository_id>/remove/",
+        repositories.remove_repository,
+        name="remove-repository",
     ),
 ]

@@ -18,6 +18,8 @@ from tfcore.documents import GZIP_MAGIC, Values, decode, encode
 _RETRY_AFTER_SECONDS = (1, 3, 9)
 _PASSING = (429, 502, 503, 504)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_GITHUB_URL, _GITHUB_TOKEN = "ACTIONS_ID_TOKEN_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_TOKEN"
+_TOKEN_REUSE_SECONDS = 60
 
 url_option = click.option(
     "--url", envvar="TFPORTAL_URL", required=True, show_envvar=True, help="The portal's address."
@@ -48,11 +50,14 @@ class Portal:
                 "Use https://, or set TFPORTAL_ALLOW_HTTP=1 on a network that you trust."
             )
         # No option for it, since arguments show in process lists and CI logs.
-        self._token = os.environ.get("TFPORTAL_TOKEN", "").strip()
-        if not (self._token and self._token.isascii() and self._token.isprintable()):
+        self._token = _variable("TFPORTAL_TOKEN") or _variable("TFPORTAL_ID_TOKEN")
+        if not (self._token or (_variable(_GITHUB_URL) and _variable(_GITHUB_TOKEN))):
             raise click.UsageError(
-                "Set TFPORTAL_TOKEN. `tfportal token create NAME --role ci` makes one."
+                "Set TFPORTAL_TOKEN. `tfportal token create NAME --role ci` makes one. To sign in "
+                "by OIDC instead, give the job `id-token: write` on GitHub, or TFPORTAL_ID_TOKEN "
+                "under `id_tokens` on GitLab."
             )
+        self._fetched, self._fetched_until = "", 0.0
         self._url = url.rstrip("/")
 
     def call(self, path: str, query: Mapping[str, object], body: bytes | None = None) -> Values:
@@ -67,31 +72,54 @@ class Portal:
 
     def _retried(self, path: str, body: bytes | None, kind: str) -> Values:
         """Every call that a pipeline makes is safe to repeat."""
-        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": f"application/{kind}"}
-        request = urllib.request.Request(  # noqa: S310  (The scheme was checked.)
-            f"{self._url}/api/v1/{path}", body, headers
-        )
         for wait in _RETRY_AFTER_SECONDS:
             try:
-                return self._send(request)
+                return self._send(path, body, kind)
             except UnreachableError:
                 time.sleep(wait)
-        return self._send(request)
+        return self._send(path, body, kind)
 
-    def _send(self, request: urllib.request.Request) -> Values:
+    def _send(self, path: str, body: bytes | None, kind: str) -> Values:
+        token = self._token or self._github_token()
         try:
-            with urllib.request.build_opener(_NoRedirects).open(request, timeout=300) as reply:
-                answer: Values = decode(reply.read())
-                return answer
+            return _exchange(f"{self._url}/api/v1/{path}", token, body, kind)
         except urllib.error.HTTPError as error:
-            kind = UnreachableError if error.code in _PASSING else click.ClickException
-            raise kind(_detail(error)) from None
+            failure = UnreachableError if error.code in _PASSING else click.ClickException
+            raise failure(_detail(error)) from None
         except (OSError, http.client.HTTPException) as error:
             raise UnreachableError(
                 f"{self._url} cannot be reached: {getattr(error, 'reason', error)}."
             ) from None
         except msgspec.DecodeError:
             raise click.ClickException(f"{self._url} did not answer as tfportal does.") from None
+
+    def _github_token(self) -> str:
+        """It lasts minutes, and `gate --wait` may last hours."""
+        if time.monotonic() >= self._fetched_until:
+            url, audience = _variable(_GITHUB_URL), urllib.parse.urlencode({"audience": self._url})
+            try:
+                asked = f"{url}{'&' if '?' in url else '?'}{audience}"
+                self._fetched = _exchange(asked, _variable(_GITHUB_TOKEN), None, "json")["value"]
+            except (OSError, http.client.HTTPException, ValueError, KeyError, TypeError) as error:
+                cause = getattr(error, "reason", "its answer holds none")
+                raise UnreachableError(f"GitHub gave no OIDC token: {cause}.") from None
+            self._fetched_until = time.monotonic() + _TOKEN_REUSE_SECONDS
+        return self._fetched
+
+
+def _variable(name: str) -> str:
+    value = os.environ.get(name, "").strip()
+    if not (value.isascii() and value.isprintable()):
+        raise click.UsageError(f"{name} holds characters that do not belong in it.")
+    return value
+
+
+def _exchange(url: str, token: str, body: bytes | None, kind: str) -> Values:
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": f"application/{kind}"}
+    request = urllib.request.Request(url, body, headers)  # noqa: S310  (It is ours or the runner's.)
+    with urllib.request.build_opener(_NoRedirects).open(request, timeout=300) as reply:
+        answer: Values = decode(reply.read())
+        return answer
 
 
 def _detail(error: urllib.error.HTTPError) -> str:

@@ -10,6 +10,7 @@ _COMMANDS = {
     "search": "tfcli.server.search:search",
     "source": "tfcli.server.locations:source",
     "inbox": "tfcli.server.locations:inbox",
+    "repository": "tfcli.server.repositories:repository",
     "account": "tfcli.server.live:account",
     "token": "tfcli.server.people:token",
     "user": "tfcli.server.people:user",

@@ -23,7 +23,7 @@ _UNIT_PLAN = "tfplan.json"
 @click.option("--exit-code", type=int, help="Of `plan -detailed-exitcode`.")
 @format_option
 def submit(file: str, url: str, form: str, **details: Any) -> None:
-    """Send a plan, or a Terragrunt folder of plans. The token comes from TFPORTAL_TOKEN.
+    """Send a plan, or a Terragrunt folder of plans. The token is TFPORTAL_TOKEN or the job's own.
 
     \b
       terraform show -json tfplan | tfportal submit -

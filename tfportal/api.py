@@ -10,6 +10,7 @@ from ninja.errors import AuthenticationError, ValidationError
 import inventory.api
 import reviews.api
 from accounts.api import TokenAuth, token_or_session
+from reviews.ci.oidc import PipelineAuth
 from tfcore.errors import InputError, TooLargeError
 from web.api import Renderer
 from web.errors import Conflict, Unavailable
@@ -17,7 +18,7 @@ from web.errors import Conflict, Unavailable
 api = NinjaAPI(
     title="tfportal",
     version="1",
-    auth=TokenAuth(),
+    auth=[TokenAuth(), PipelineAuth()],
     docs_decorator=token_or_session,
     renderer=Renderer(),
     urls_namespace="api",

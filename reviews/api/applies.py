@@ -12,6 +12,7 @@ from reviews.applies.aftermath import tally_of, verified_by
 from reviews.applies.next_steps import next_steps
 from reviews.applies.reporting import Run, report_apply
 from reviews.applies.reports import reports_of
+from reviews.ci.pipelines import require_trust
 from reviews.models import Plan
 from reviews.views.access import visible_plan
 from tfcore.apply.report import Report
@@ -76,6 +77,7 @@ def send_report(request: HttpRequest, plan_id: int, run: Query[Run]) -> Any:
     """With an empty body, the exit code and the states say what was done."""
     viewer = viewer_of(request)
     viewer.require_somewhere(Right.SUBMIT)
+    require_trust(viewer, "report an apply")
     plan = visible_plan(request, plan_id)
     return _describe(request, plan, report_apply(viewer, plan, run, upload(request)).report)
 

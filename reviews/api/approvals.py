@@ -11,6 +11,7 @@ from reviews.api.plans import PLAN_BODY, PlanOut, describe_plan, upload
 from reviews.approvals import deciding, gate
 from reviews.approvals.receipts import BrokenGlass, take_receipt
 from reviews.approvals.review import review_of
+from reviews.ci.pipelines import require_trust
 from reviews.models import Plan
 from reviews.submitting import Submission
 from reviews.views.access import visible_plan
@@ -113,6 +114,8 @@ def ask_gate(request: HttpRequest, submission: Query[Submission], dry_run: bool 
     """Send the plan that is about to be applied. A `dry_run` spends no approval."""
     viewer = viewer_of(request)
     viewer.require_somewhere(Right.SUBMIT)
+    if not dry_run:
+        require_trust(viewer, "pass the gate. Others may ask with --dry-run")
     outcome, reason, plan = gate.ask(viewer, submission, upload(request), dry_run=dry_run)
     return {
         "open": outcome is GateOutcome.OPEN,

@@ -10,6 +10,8 @@ from reviews.api.plans import PlanHead, plan_head
 from reviews.approvals import deciding
 from reviews.change_sets import pipeline
 from reviews.change_sets.origins import ONE_LINE, Origin
+from reviews.ci.jobs import queue_publication
+from reviews.ci.pipelines import closing, vouched
 from reviews.views.access import visible_change_set
 from web.api import Problem
 from web.links import absolute
@@ -57,7 +59,10 @@ def _describe(request: HttpRequest, change_set_id: int) -> dict[str, Any]:
 @router.post("/change-sets/expect", response={200: ChangeSetOut, **PROBLEMS})
 def expect(request: HttpRequest, body: Expectation) -> Any:
     """Announce the plans of a commit. The set stays pending until each has arrived."""
-    return _describe(request, pipeline.expect(viewer_of(request), body, body.workspaces).pk)
+    viewer = viewer_of(request)
+    change_set = pipeline.expect(viewer, vouched(viewer, body), body.workspaces)
+    queue_publication(change_set)
+    return _describe(request, change_set.pk)
 
 
 @router.post("/change-sets/close", response={200: Closed, **PROBLEMS})
@@ -65,7 +70,7 @@ def close(request: HttpRequest, body: Origin) -> Any:
     """The pull request was closed unmerged: its plans end, and their approvals are revoked."""
     viewer = viewer_of(request)
     viewer.require_somewhere(Right.SUBMIT)
-    return {"plans": pipeline.close_unmerged(viewer, body)}
+    return {"plans": pipeline.close_unmerged(viewer, closing(viewer, body))}
 
 
 @router.get("/change-sets/{int:change_set_id}", response={200: ChangeSetOut, 404: Problem})

@@ -2,6 +2,7 @@
 
 from django.core.exceptions import BadRequest
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.viewer import Right, Viewer
@@ -49,10 +50,16 @@ def close_unmerged(viewer: Viewer, origin: Origin) -> list[int]:
         if viewer.may(Right.SUBMIT, workspace.name):
             with transaction.atomic():
                 locked = workspace.lock()
-                here = plans.filter(workspace=locked, ending="").select_related("base")
-                unrun = here.exclude(status__in=(*Plan.RAN, Status.ERRORED, Status.NO_CHANGES))
-                ended += _end(locked, list(unrun))
+                here = unrun(plans).filter(workspace=locked).select_related("base")
+                ended += _end(locked, list(here))
     return ended
+
+
+def unrun(plans: QuerySet[Plan]) -> QuerySet[Plan]:
+    """Those that closing their pull request would end."""
+    return plans.filter(ending="").exclude(
+        status__in=(*Plan.RAN, Status.ERRORED, Status.NO_CHANGES)
+    )
 
 
 def _end(workspace: Workspace, plans: list[Plan]) -> list[int]:

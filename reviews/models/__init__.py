@@ -5,6 +5,7 @@ from reviews.models.drift import DriftCheck, DriftEntry, IgnoreRule
 from reviews.models.findings import Protection, RuleSetting, StoredFinding
 from reviews.models.inboxes import Inbox, Pulled
 from reviews.models.plans import Plan, PlanContent, PlannedChange, Standing
+from reviews.models.repositories import Publication, PulledArtifact, Repository
 
 __all__ = [
     "Apply",
@@ -21,8 +22,11 @@ __all__ = [
     "PlannedChange",
     "Policy",
     "Protection",
+    "Publication",
     "Pulled",
+    "PulledArtifact",
     "Receipt",
+    "Repository",
     "RuleSetting",
     "Standing",
     "StoredFinding",

@@ -1,0 +1,1 @@
+"""Repositories on GitHub and GitLab: sign-in, artifacts, comments and commit statuses."""

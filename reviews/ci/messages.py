@@ -1,0 +1,89 @@
+"""What a repository is told about a change set: only what its own pattern lets it see."""
+
+import re
+
+import msgspec
+from django.conf import settings
+
+from accounts.viewer import Viewer
+from reviews.change_sets.overview import Overview
+from reviews.ci.forge import CommitStatus
+from reviews.findings import findings_by_plan
+from reviews.models import Expected, Plan, Repository
+from tfcore.markdown import Stack, change_set_markdown
+from tfcore.plan import Counts
+from web.links import absolute
+
+Status = Plan.Status
+
+_COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
+_SUCCESSES = (Status.APPROVED, Status.APPLIED, Status.NO_CHANGES)
+_HEADLINES: dict[str, str] = {
+    Status.PENDING: "Waiting for approval",
+    Status.APPROVED: "Approved",
+    Status.REJECTED: "Rejected",
+    Status.SUPERSEDED: "Superseded, closed or expired",
+    Status.STALE: "The state has changed, so plan again",
+    Status.APPLIED: "Applied",
+    Status.FAILED: "The apply failed",
+    Status.ERRORED: "Planning failed",
+    Status.NO_CHANGES: "No changes",
+}
+
+
+def _link(path: str) -> str:
+    return absolute(path) if settings.PUBLIC_URL else ""
+
+
+def _headline(overview: Overview) -> str:
+    if overview.missing and overview.status == Status.PENDING:
+        return "Waiting for plans"
+    if any(plan.ran_unapproved for plan in overview.plans):
+        return f"{_HEADLINES[overview.status]}, without approval"
+    is_overridden = any(plan.is_overridden for plan in overview.plans)
+    return _HEADLINES[overview.status] + (", with an emergency override" if is_overridden else "")
+
+
+def comment_for(viewer: Viewer, overview: Overview) -> str:
+    findings = findings_by_plan(viewer, overview.plans)
+    stacks = [
+        Stack(
+            plan.workspace.name,
+            plan.ending or plan.get_status_display().lower(),
+            plan.verdict,
+            findings[plan.pk],
+        )
+        for plans in overview.folded()
+        for plan in plans
+    ]
+    return change_set_markdown(
+        _headline(overview),
+        msgspec.convert(overview.counts, Counts),
+        stacks,
+        [workspace.name for workspace in overview.missing],
+        url=_link(overview.change_set.get_absolute_url()),
+    )
+
+
+def statuses_for(repository: Repository, overview: Overview) -> list[CommitStatus]:
+    """For the commit that was planned last, and for one whose plans are announced."""
+    expected = Expected.objects.visible(repository.viewer).filter(
+        change_set=overview.change_set, workspace__in=overview.missing
+    )
+    newest = sorted(overview.plans, key=lambda plan: (plan.planned_at, plan.pk))[-1:]
+    commits = {*expected.values_list("commit", flat=True), *(plan.commit for plan in newest)}
+    if not overview.change_set.pull_request:  # A commit has one status, and theirs comes first.
+        requests = repository.change_sets.filter(pull_request__gt=0)
+        plans = Plan.objects.visible(repository.viewer).filter(change_set__in=requests)
+        commits -= set(plans.filter(commit__in=commits).values_list("commit", flat=True))
+    url, status = _link(overview.change_set.get_absolute_url()), overview.status
+    return [
+        CommitStatus(
+            commit,
+            "success" if status in _SUCCESSES else "pending" if status == "pending" else "failure",
+            _headline(overview),
+            url,
+        )
+        for commit in sorted(commits)
+        if _COMMIT.fullmatch(commit)
+    ]
