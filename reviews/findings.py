@@ -6,7 +6,6 @@ from inventory.models import Workspace
 from reviews.base import Base
 from reviews.estate import StoredEstate
 from reviews.models import Plan, Protection, RuleSetting, StoredFinding
-from reviews.models.plans import load
 from tfcore import plan as core
 from tfcore.documents import encode
 from tfcore.patterns import matches
@@ -42,9 +41,13 @@ def withdraw_findings(plan: Plan, rule: str) -> None:
 
 def visible_findings(viewer: Viewer, plan: Plan) -> list[Finding]:
     """The worst first, with nothing of a workspace that the viewer may not see."""
-    texts = plan.findings.order_by("pk").values_list("json", flat=True)
-    findings = [load(text, Finding) for text in texts]
-    others = {pk for finding in findings for pk in finding.cited} - {plan.workspace_id}
-    seen = Workspace.objects.visible(viewer).filter(pk__in=others).values_list("pk", flat=True)
-    allowed = {plan.workspace_id, *seen}
-    return [finding.within(allowed) for finding in findings]
+    return findings_by_plan(viewer, [plan])[plan.pk]
+
+
+def findings_by_plan(viewer: Viewer, plans: list[Plan]) -> dict[int, list[Finding]]:
+    stored: dict[int, list[Finding]] = {plan.pk: [] for plan in plans}
+    for row in StoredFinding.objects.filter(plan__in=plans).order_by("pk"):
+        stored[row.plan_id].append(row.finding)
+    others = {pk for p in plans for f in stored[p.pk] for pk in f.cited - {p.workspace_id}}
+    seen = set(Workspace.objects.visible(viewer).filter(pk__in=others).values_list("pk", flat=True))
+    return {p.pk: [f.within(seen | {p.workspace_id}) for f in stored[p.pk]] for p in plans}

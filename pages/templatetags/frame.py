@@ -56,6 +56,7 @@ def sidebar(context: template.RequestContext) -> dict[str, Any]:
     if viewer.is_admin:
         groups["Settings"][:0] = [
             _link("Sources", "sources", "source"),
+            _link("Repositories", "repositories", "code"),
             _link("Rules", "rules", "plan"),
             _link("Live check", "cloud-accounts", "check"),
             _link("Notifications", "notifications", "bell"),

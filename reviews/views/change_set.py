@@ -3,11 +3,11 @@ from collections import defaultdict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from accounts.viewer import Viewer, viewer_of
+from accounts.viewer import viewer_of
 from reviews.approvals.choices import choices_for
 from reviews.approvals.review import reviews_of
-from reviews.findings import visible_findings
-from reviews.models import Plan, PlannedChange
+from reviews.findings import findings_by_plan
+from reviews.models import PlannedChange
 from reviews.views.access import visible_change_set
 from tfcore.rules import Finding, Severity
 
@@ -35,8 +35,9 @@ def change_set_detail(request: HttpRequest, change_set_id: int) -> HttpResponse:
     viewer = viewer_of(request)
     risky = [plan for plans in groups for plan in plans if plan.risk != Severity.INFO]
     risky.sort(key=lambda plan: -Severity(plan.risk).rank)
+    findings = findings_by_plan(viewer, risky[:_PLANS_EXPLAINED])
     context = {
-        "findings": [(plan, _warnings(viewer, plan)) for plan in risky[:_PLANS_EXPLAINED]],
+        "findings": [(plan, _warnings(findings[plan.pk])) for plan in risky[:_PLANS_EXPLAINED]],
         "unexplained": len(risky[_PLANS_EXPLAINED:]),
         "overview": overview,
         "groups": [
@@ -54,5 +55,5 @@ def change_set_detail(request: HttpRequest, change_set_id: int) -> HttpResponse:
     return render(request, "reviews/change_set.html", context)
 
 
-def _warnings(viewer: Viewer, plan: Plan) -> list[Finding]:
-    return [found for found in visible_findings(viewer, plan) if found.severity != Severity.INFO]
+def _warnings(findings: list[Finding]) -> list[Finding]:
+    return [found for found in findings if found.severity != Severity.INFO]
