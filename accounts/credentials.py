@@ -2,17 +2,27 @@
 
 import hashlib
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import OperationalError, connection, transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts.models import Grant, Role, SignInLink, Token
+from accounts.audit.chain import record
+from accounts.models import SignInLink, Token
+from accounts.people import first_admin, require_active, uses_sso
 from accounts.viewer import EVERYWHERE
 
 LINK_LIFETIME = timedelta(hours=1)
+TOKEN_DAYS = 365
+NO_LOCAL_ADMIN = (
+    "No administrator has a local account. `tfportal user add NAME --role admin` makes one."
+)
+_USE_PRECISION = timedelta(minutes=5)
 
 
 def _digest(secret: str) -> str:
@@ -20,45 +30,80 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def create_token(name: str, role: str, pattern: str = EVERYWHERE, owner: User | None = None) -> str:
+def create_token(
+    name: str,
+    role: str,
+    pattern: str = EVERYWHERE,
+    owner: User | None = None,
+    days: int = TOKEN_DAYS,
+) -> str:
+    if owner:
+        require_active(owner)
     secret = f"tfp_{secrets.token_urlsafe(32)}"
-    Token.objects.create(name=name, role=role, pattern=pattern, owner=owner, digest=_digest(secret))
+    token = Token(name=name, role=role, pattern=pattern, owner=owner, digest=_digest(secret))
+    token.expires_at = timezone.now().replace(microsecond=0) + timedelta(days=days)
+    token.clean_fields()
+    token.save()
     return secret
 
 
 def find_token(secret: str) -> Token | None:
+    """It may be one that `why_unusable` objects to."""
     live = Token.objects.filter(revoked_at=None).exclude(owner__is_active=False)
-    return live.filter(digest=_digest(secret)).select_related("owner").first()
+    return live.filter(digest=_digest(secret)).select_related("owner__identity").first()
 
 
-def add_person(username: str, role: str, pattern: str = EVERYWHERE) -> User:
-    """Give a role, making the account if need be. A new account has no password."""
-    user = User.objects.filter(username=username).first() or User.objects.create_user(username)
-    Grant.objects.get_or_create(user=user, role=role, pattern=pattern)
-    return user
+def why_unusable(token: Token) -> str:
+    if token.has_expired:
+        return f"The token {token} expired on {token.expires_at:%Y-%m-%d}. Make a new one."
+    if token.owner and uses_sso(token.owner) and token.owner.identity.has_lapsed:
+        return f"The token {token} works again once {token.owner} has signed in to the portal."
+    return ""
 
 
-def affiliate(user: User, groups: Iterable[str] = (), handles: Iterable[str] = ()) -> None:
-    user.groups.add(*(Group.objects.get_or_create(name=name)[0] for name in groups))
-    for handle in handles:
-        user.handles.get_or_create(name=handle.removeprefix("@").lower())
+def note_use(token: Token) -> None:
+    """If the database is busy, a later request notes it."""
+    now = timezone.now()
+    if token.used_at is None or now - token.used_at > _USE_PRECISION:
+        with _without_waiting(), suppress(OperationalError):
+            Token.objects.filter(pk=token.pk).update(used_at=now)
 
 
-def first_admin() -> User:
-    admins = User.objects.filter(
-        is_active=True, grants__role=Role.ADMIN, grants__pattern=EVERYWHERE
-    )
-    return admins.order_by("id").first() or add_person("admin", Role.ADMIN)
+@contextmanager
+def _without_waiting() -> Iterator[None]:
+    """SQLite has one writer at a time, and a read must not queue behind a sync."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute("PRAGMA busy_timeout = 0")
+        try:
+            yield
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {patience}")
 
 
+@transaction.atomic
 def create_link(user: User) -> str:
     """The path of a link that signs `user` in once. Their earlier links stop working."""
+    require_active(user)
+    if uses_sso(user):
+        raise ValidationError(f"{user} signs in through the single sign-on provider.")
     secret = secrets.token_urlsafe(32)
     SignInLink.objects.filter(user=user).delete()
     SignInLink.objects.create(
         user=user, digest=_digest(secret), expires_at=timezone.now() + LINK_LIFETIME
     )
+    record("sign-in-link.added", user.get_username())
     return reverse("sign-in-link", args=[secret])
+
+
+def invitation(base_url: str) -> str:
+    """What a server says as it starts."""
+    if admin := first_admin():
+        return f"Sign in, once: {base_url}{create_link(admin)}"
+    return NO_LOCAL_ADMIN
 
 
 def spend_link(secret: str) -> User | None:

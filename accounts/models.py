@@ -1,5 +1,11 @@
+import json
+from datetime import timedelta
+from typing import Any, NoReturn
+
 from django.conf import settings
+from django.contrib.auth.models import Group
 from django.db import models
+from django.utils import timezone
 
 
 class Role(models.TextChoices):
@@ -10,15 +16,19 @@ class Role(models.TextChoices):
 
 
 class Grant(models.Model):
-    """A person's role in the workspaces whose names match a pattern."""
+    """A person's or a group's role in the workspaces whose names match a pattern."""
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="grants")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="grants"
+    )
+    group = models.ForeignKey(Group, models.CASCADE, null=True, blank=True, related_name="grants")
     role = models.CharField(max_length=10, choices=Role)
     pattern = models.CharField(max_length=200, default="*")
 
     class Meta:
         constraints = (
             models.UniqueConstraint(fields=["user", "role", "pattern"], name="grant_once"),
+            models.UniqueConstraint(fields=["group", "role", "pattern"], name="group_grant_once"),
         )
 
     def __str__(self) -> str:
@@ -38,6 +48,44 @@ class Handle(models.Model):
         return self.name
 
 
+class Identity(models.Model):
+    """Who a person is to the single sign-on provider, and when it last said so."""
+
+    LIFETIME = timedelta(hours=12)
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="identity")
+    issuer = models.CharField(max_length=500)
+    subject = models.CharField(max_length=255)
+    groups = models.JSONField(default=list)
+    confirmed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "identities"
+        constraints = (models.UniqueConstraint(fields=["issuer", "subject"], name="identity_once"),)
+
+    def __str__(self) -> str:
+        return f"{self.subject} at {self.issuer}"
+
+    @property
+    def has_lapsed(self) -> bool:
+        return timezone.now() - self.confirmed_at > self.LIFETIME
+
+
+class ProviderGroup(models.Model):
+    """Whoever the provider puts in the group of this name is a member of ours."""
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="provider_groups")
+    name = models.CharField(max_length=300)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["name", "group"], name="provider_group_once"),
+        )
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Token(models.Model):
     """An API credential. Only its hash is kept."""
 
@@ -48,10 +96,21 @@ class Token(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
-    revoked_at = models.DateTimeField(null=True)
+    expires_at = models.DateTimeField()
+    # To within a few minutes.
+    used_at = models.DateTimeField(null=True, blank=True)
+    revoked_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at <= timezone.now()
+
+    @property
+    def expires_soon(self) -> bool:
+        return self.expires_at <= timezone.now() + timedelta(days=30)
 
 
 class SignInLink(models.Model):
@@ -63,3 +122,63 @@ class SignInLink(models.Model):
 
     def __str__(self) -> str:
         return f"link for {self.user}"
+
+
+class PasswordAttempt(models.Model):
+    """A recent try at a password that failed, or that is being checked."""
+
+    # A keyed hash, since people type passwords where the name belongs.
+    name_mac = models.CharField(max_length=64)
+    address = models.CharField(max_length=100)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"attempt from {self.address}"
+
+
+def _refuse_change(*_: Any, **__: Any) -> NoReturn:
+    raise TypeError("The audit log is append-only.")
+
+
+class _AppendOnly(models.QuerySet["AuditEntry"]):
+    update = delete = _refuse_change
+
+
+class AuditEntry(models.Model):
+    """Names are text, so that an entry outlives whatever it is about."""
+
+    # From 1, with no gaps.
+    seq = models.BigIntegerField(primary_key=True)
+    at = models.DateTimeField(db_index=True)
+    actor = models.TextField()
+    address = models.CharField(max_length=100, blank=True)
+    # A noun and a verb: `token.added`, `plan.approved`.
+    action = models.CharField(max_length=100, db_index=True)
+    subject = models.TextField()
+    # Text, since the hash is over these very characters.
+    details_json = models.TextField()
+    # A keyed hash of the fields above and of the previous entry's hash.
+    mac = models.CharField(max_length=64)
+
+    objects = _AppendOnly.as_manager()
+
+    class Meta:
+        verbose_name_plural = "audit entries"
+
+    def __str__(self) -> str:
+        details = f" ({self.summary})" if self.summary else ""
+        return f"{self.action} {self.subject}{details}"
+
+    save = delete = _refuse_change
+
+    @property
+    def summary(self) -> str:
+        def word(value: object) -> str:
+            if isinstance(value, dict):
+                return f"{word(value['from'])} → {word(value['to'])}"
+            if isinstance(value, list):
+                return ", ".join(map(word, value))
+            return "none" if value in (None, "") else ", ".join(str(value).splitlines())
+
+        details = json.loads(self.details_json)
+        return "; ".join(f"{name}: {word(value)}" for name, value in details.items())

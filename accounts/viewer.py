@@ -1,14 +1,17 @@
 """Who is asking, and what they may do where. Every read of a workspace goes through this."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
+from functools import wraps
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q
-from django.http import HttpRequest
+from django.db.models import Exists, Q, QuerySet
+from django.http import HttpRequest, HttpResponseBase
+from django.utils import timezone
 
-from accounts.models import Role, Token
+from accounts.models import Grant, Identity, Role, Token
 from tfcore.patterns import matches, to_regex
 
 EVERYWHERE = "*"
@@ -23,6 +26,13 @@ class Right(Enum):
     ADMINISTER = (Role.ADMIN,)
 
 
+def grants_of(user: User) -> QuerySet[Grant]:
+    """Their own and their groups'. None once the provider's word on them is too old."""
+    oldest = timezone.now() - Identity.LIFETIME
+    lapsed = Identity.objects.filter(user=user, confirmed_at__lt=oldest)
+    return Grant.objects.filter(Q(user=user) | Q(group__in=user.groups.all()), ~Exists(lapsed))
+
+
 @dataclass(frozen=True)
 class Viewer:
     name: str
@@ -30,14 +40,18 @@ class Viewer:
     grants: tuple[tuple[str, str], ...]
     user: User | None = None
     token: Token | None = None
+    # A person's token can do no more than they can.
+    owner: "Viewer | None" = None
 
     @classmethod
     def for_user(cls, user: User) -> "Viewer":
-        return cls(user.get_username(), tuple(user.grants.values_list("role", "pattern")), user)
+        grants = grants_of(user).values_list("role", "pattern").distinct()
+        return cls(user.get_username(), tuple(grants), user)
 
     @classmethod
     def for_token(cls, token: Token) -> "Viewer":
-        return cls(token.name, ((token.role, token.pattern),), token=token)
+        owner = cls.for_user(token.owner) if token.owner else None
+        return cls(token.name, ((token.role, token.pattern),), token=token, owner=owner)
 
     @property
     def account(self) -> User | None:
@@ -60,6 +74,10 @@ class Viewer:
 
     def may(self, right: Right, workspace_name: str | None = None) -> bool:
         """Without a workspace, whether they have the right in all of them."""
+        # People have no need of the role ci to send their own plans.
+        owners_right = Right.VIEW if right is Right.SUBMIT else right
+        if self.owner and not self.owner.may(owners_right, workspace_name):
+            return False
         patterns = self._patterns(right)
         if workspace_name is None:
             return EVERYWHERE in patterns
@@ -84,11 +102,12 @@ class Viewer:
     def scope(self, name_field: str) -> Q:
         """The condition on a workspace's name for seeing it."""
         patterns = self._patterns(Right.VIEW)
+        limit = self.owner.scope(name_field) if self.owner else Q()
         if EVERYWHERE in patterns:
-            return Q()
+            return limit
         if not patterns:
             return Q(pk__in=[])
-        return Q(**{f"{name_field}__regex": "|".join(map(to_regex, patterns))})
+        return limit & Q(**{f"{name_field}__regex": "|".join(map(to_regex, patterns))})
 
 
 # For work that the portal does by itself.
@@ -104,3 +123,12 @@ def viewer_of(request: HttpRequest) -> Viewer:
         viewer = Viewer.for_user(user) if isinstance(user, User) else NOBODY
         request.auth = viewer  # type: ignore[attr-defined]
     return viewer
+
+
+def for_administrators(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: object) -> HttpResponseBase:
+        viewer_of(request).require(Right.ADMINISTER)
+        return view(request, **arguments)
+
+    return guarded

@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_save
 
 
 class InventoryConfig(AppConfig):
@@ -7,3 +8,11 @@ class InventoryConfig(AppConfig):
     def ready(self) -> None:
         import inventory.jobs
         import inventory.news  # noqa: F401  (They register their handlers.)
+        from accounts.audit.watching import watch
+        from inventory.history.log import record_dismissal
+        from inventory.models import CloudAccount, Ruling, Source
+        from inventory.sources import CONNECTION_OPTIONS, SOURCE_OPTIONS
+
+        watch(Source, "url", *CONNECTION_OPTIONS, *SOURCE_OPTIONS, hidden=["external_id"])
+        watch(CloudAccount, "number", "role_arn", hidden=["external_id"])
+        post_save.connect(record_dismissal, Ruling)

@@ -23,6 +23,9 @@ from jobs.queue import enqueue
 
 L = TypeVar("L", bound=Location)
 
+CONNECTION_OPTIONS = ("region", "endpoint", "role_arn", "external_id", "sse_key_variable")
+SOURCE_OPTIONS = ("include", "exclude", "passphrase_variable", "lock_table")
+
 _BUCKET = re.compile(r"[A-Za-z0-9][\w.-]{1,254}")
 
 
@@ -34,7 +37,7 @@ def normal_url(text: str) -> str:
             raise ValidationError(f"{text} does not name a bucket. Write s3://bucket/prefix.")
         return f"{S3}{bucket}/{prefix}".rstrip("/")
     path = Path(text).expanduser()
-    if not path.is_dir():
+    if not text or not path.is_dir():
         raise ValidationError(f"{text} is neither s3://bucket/prefix nor a folder.")
     return str(path.resolve())
 
@@ -83,9 +86,9 @@ def remove_source(source: Source) -> None:
         transfers = Event.objects.filter(peer__source=source).exclude(workspace__source=source)
         peers = list(Workspace.objects.filter(pk__in=transfers.values("workspace")))
         transfers.update(peer=None, kind=Coalesce(NullIf("claimed", Value("")), "seen"))
-        source.delete()
         for peer in peers:
             mark_unsettled(peer.lock(), 0)
+        source.delete()
         enqueue(READ, [peer.pk for peer in peers])
 
 

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import boto3
 from django.test import Client
 
-from accounts import credentials
+from accounts import credentials, people
 from inventory.models import Source, Workspace
 from inventory.sources import add_location, ask_for_everything
 from inventory.sync import foreground, listing
@@ -52,8 +52,8 @@ class Bucket:
 
 
 class Api:
-    def __init__(self, role="admin", pattern="*"):
-        token = credentials.create_token(role, role, pattern)
+    def __init__(self, role="admin", pattern="*", owner=None):
+        token = credentials.create_token(role, role, pattern, owner)
         self.client = Client(headers={"Authorization": f"Bearer {token}"})
 
     def get(self, path, **query):
@@ -88,9 +88,7 @@ class Api:
 
 def signed_in(role="admin", pattern="*", name=None):
     client = Client()
-    client.force_login(
-        credentials.add_person(name or f"{role}-{uuid.uuid4().hex[:6]}", role, pattern)
-    )
+    client.force_login(people.add_person(name or f"{role}-{uuid.uuid4().hex[:6]}", role, pattern))
     return client
 
 

@@ -12,6 +12,8 @@ handler500 = "web.outages.server_error"
 urlpatterns = [
     path("api/v1/", (api_urls, app_name, namespace)),
     path("", include("pages.urls")),
+    path("", include("pages.audit")),
+    path("", include("reviews.approvals.urls")),
     path("", include("reviews.urls")),
     path("", include("inventory.urls")),
     path("", include("accounts.urls")),

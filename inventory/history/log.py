@@ -3,14 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 
+from accounts.audit.chain import record
 from accounts.viewer import Viewer
-from inventory.models import Event, Workspace
+from inventory.hashkey import hash_key
+from inventory.models import Event, Ruling, Workspace
 from tfcore.history import QUIET_KINDS
+from tfcore.masking import Masker
 from tfcore.patterns import to_regex
+from tfcore.values import shown
 from web.parameters import end_of, start_of
+
+M = TypeVar("M", bound=Model)
 
 _EXPORTED = {
     "time": "at",
@@ -53,19 +60,22 @@ class Log:
             if self.kinds
             else events.exclude(kind__in=QUIET_KINDS)
         )
-        if self.workspaces:
-            events = events.filter(
-                workspace__in=Workspace.objects.filter(name__regex=to_regex(self.workspaces))
-            )
         if self.type:
             events = (
                 events.filter(type__regex=to_regex(self.type))
                 if "*" in self.type
                 else events.filter(type=self.type)
             )
+        return self.narrow(events, "at")
+
+    def narrow(self, rows: QuerySet[M], time_field: str) -> QuerySet[M]:
+        """To the pattern of workspaces, and the period."""
+        if self.workspaces:
+            named = Workspace.objects.filter(name__regex=to_regex(self.workspaces))
+            rows = rows.filter(workspace__in=named)
         if self.since:
-            events = events.filter(at__gte=start_of(self.since))
-        return events.filter(at__lte=end_of(self.until)) if self.until else events
+            rows = rows.filter(**{f"{time_field}__gte": start_of(self.since)})
+        return rows.filter(**{f"{time_field}__lte": end_of(self.until)}) if self.until else rows
 
     def rows(self, viewer: Viewer) -> Iterator[tuple[object, ...]]:
         """For an export, under COLUMNS."""
@@ -85,3 +95,12 @@ def name_peers(viewer: Viewer, events: list[Event]) -> list[Event]:
         if event.peer_id:
             event.peer = peers.get(event.peer_id)
     return events
+
+
+def record_dismissal(instance: Ruling, created: bool, raw: bool, **_: object) -> None:
+    """The live check's rulings are findings, and nobody's decision."""
+    if created and not raw and instance.outcome == Ruling.Outcome.DISMISSED:
+        orphan = instance.workspace.orphans.filter(object_key=instance.object_key).first()
+        reason = shown(Masker(hash_key()).part(instance.reason).value)
+        subject = shown(orphan.address) if orphan else ""
+        record("orphan.dismissed", subject, workspace=instance.workspace.name, reason=reason)

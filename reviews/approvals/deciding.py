@@ -7,6 +7,7 @@ from django.core.exceptions import BadRequest, PermissionDenied
 from django.db import transaction
 from django.utils import timezone
 
+from accounts.audit.chain import record
 from accounts.viewer import Right, Viewer
 from inventory.hashkey import hash_key
 from inventory.history.settling import mark_unsettled, settle
@@ -97,6 +98,11 @@ def cleaned(text: str) -> str:
     return shown(Masker(hash_key()).part(text.replace("\0", "").strip()).value)
 
 
+def record_on(plan: Plan, verb: str, **details: object) -> None:
+    """In the audit log."""
+    record(f"plan.{verb}", str(plan), workspace=plan.workspace.name, commit=plan.commit, **details)
+
+
 @contextmanager
 def _deciding(plans: Sequence[Plan]) -> Iterator[list[Review]]:
     """Holds the workspaces, in one order for everyone, from the checks to the new statuses."""
@@ -138,13 +144,14 @@ def _require_status(plan: Plan, statuses: Collection[str], verb: str) -> None:
 def _take_back(viewer: Viewer, review: Review) -> None:
     if own := [decision.pk for decision in review.own(viewer)]:
         Decision.objects.filter(pk__in=own).update(withdrawn_at=timezone.now())
+        record_on(review.plan, "withdrew", decisions=[d.kind for d in review.own(viewer)])
         announce(review.plan, Happening.DECIDED)
 
 
 def _record(
     viewer: Viewer, plan: Plan, kind: str, text: str, acknowledged: Sequence[str] = ()
 ) -> None:
-    plan.decisions.create(
+    decision = plan.decisions.create(
         kind=kind,
         by=viewer.signature,
         person=viewer.person,
@@ -152,4 +159,6 @@ def _record(
         comment=cleaned(text),
         acknowledged=list(acknowledged),
     )
+    if kind != Kind.COMMENT:
+        record_on(plan, kind, comment=decision.comment, acknowledged=decision.acknowledged)
     announce(plan, Happening.DECIDED)

@@ -1,13 +1,33 @@
+from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from accounts.groups import group_named
 from inventory.models import Workspace
-from reviews.models import Plan
+from reviews.models import Plan, Policy
 from reviews.reconciling import restate
+from reviews.signals import Happening, announce
 
 
-def restate_open_plans() -> None:
-    """After a change to policies, groups or handles. The gate does not depend on it."""
+def set_policy(
+    pattern: str, approvals: int = 1, group: str = "", passes_below: str = "info"
+) -> Policy:
+    """Follow it with `restate_open_plans`."""
+    members = group_named(group) if group else None
+    fields = {"approvals": approvals, "group": members, "passes_below": passes_below}
+    if pattern != pattern.strip():
+        raise ValidationError("A pattern cannot begin or end with a space.")
+    Policy(pattern=pattern, **fields).clean_fields()
+    return Policy.objects.update_or_create(pattern=pattern, defaults=fields)[0]
+
+
+def restate_open_plans(**_: object) -> None:
+    """After a change to policies or people has been committed. The gate does not depend on it."""
     concerned = Plan.objects.filter(status__in=Plan.OPEN).values("workspace")
     for workspace in Workspace.objects.filter(pk__in=concerned):
         with transaction.atomic():
-            restate(workspace.lock())
+            locked = workspace.lock()
+            before = dict(locked.plans.filter(status__in=Plan.OPEN).values_list("pk", "status"))
+            restate(locked)
+            for plan in locked.plans.filter(pk__in=before, status__in=Plan.OPEN):
+                if plan.status != before[plan.pk]:
+                    announce(plan, Happening.DECIDED)

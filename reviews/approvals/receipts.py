@@ -4,6 +4,7 @@ from typing import Annotated
 from django.db import transaction
 from pydantic import AwareDatetime, BaseModel, Field
 
+from accounts.audit.chain import record
 from accounts.viewer import Viewer
 from inventory.lookup import workspace_for_plan
 from reviews.approvals.deciding import cleaned
@@ -31,6 +32,9 @@ def take_receipt(viewer: Viewer, sent: BrokenGlass) -> Receipt:
         receipt, is_new = workspace.lock().receipts.get_or_create(
             file_mac=file_mac(sent.file), at=sent.at.astimezone(UTC), defaults=details
         )
-        for plan in workspace.plans.filter(file_mac=receipt.file_mac) if is_new else ():
-            announce(plan, Happening.DECIDED)
+        if is_new:
+            claims = {"claimed_by": receipt.actor, "claimed_at": receipt.at}
+            record("gate.bypassed", workspace.name, reason=receipt.reason, **claims)
+            for plan in workspace.plans.filter(file_mac=receipt.file_mac):
+                announce(plan, Happening.DECIDED)
     return receipt

@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.contrib.auth.models import Group
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
@@ -11,11 +12,20 @@ from tfcore.rules import Severity
 class Policy(models.Model):
     """What plans need in the workspaces whose names match. An unsaved one is the default."""
 
+    WAIVERS = [
+        ("info", "None"),
+        ("medium", "Below medium risk"),
+        ("high", "Below high risk"),
+        ("critical", "Below critical risk"),
+    ]
+
     pattern = models.CharField(max_length=200, unique=True, default="*")
-    approvals = models.PositiveSmallIntegerField(default=1)
+    approvals = models.PositiveSmallIntegerField(
+        default=1, validators=[MinValueValidator(1), MaxValueValidator(20)]
+    )
     group = models.ForeignKey(Group, models.PROTECT, null=True, blank=True)
     # A plan whose risk is lower than this needs nobody.
-    passes_below = models.CharField(max_length=10, default=Severity.INFO.value)
+    passes_below = models.CharField(max_length=10, default=Severity.INFO.value, choices=WAIVERS)
 
     class Meta:
         verbose_name_plural = "policies"

@@ -6,7 +6,7 @@ from django.contrib.auth.models import Group
 from django.test import Client
 from django.utils import timezone
 
-from accounts import credentials
+from accounts import credentials, people
 from reviews import jobs
 from reviews.models import Plan, Policy
 from reviews.signals import plan_changed
@@ -22,8 +22,8 @@ def loop(db, bucket):
 
 
 def token_of(name, role="approver", **affiliations):
-    user, api = credentials.add_person(name, role), Api(role)
-    credentials.affiliate(user, **affiliations)
+    user, api = people.add_person(name, role), Api(role)
+    people.affiliate(user, **affiliations)
     secret = credentials.create_token("script", role, owner=user)
     api.client = Client(headers={"Authorization": f"Bearer {secret}"})
     return api

@@ -20,18 +20,10 @@ def policy() -> None:
 def set_policy(pattern: str, approvals: int, group: str | None, passes_below: str | None) -> None:
     """Set the policy of the workspaces whose names match. The longest pattern wins."""
     with django_loaded():
-        from django.contrib.auth.models import Group
+        from reviews.approvals import policies
 
-        from reviews.approvals.policies import restate_open_plans
-        from reviews.models import Policy
-
-        members = Group.objects.filter(name=group).first() if group else None
-        if group and not members:
-            raise click.ClickException(f"No group is called {group}. `user add --group` makes one.")
-        fields = {"approvals": approvals, "group": members, "passes_below": passes_below or "info"}
-        Policy(pattern=pattern, **fields).clean_fields()
-        found, _ = Policy.objects.update_or_create(pattern=pattern, defaults=fields)
-        restate_open_plans()
+        found = policies.set_policy(pattern, approvals, group or "", passes_below or "info")
+        policies.restate_open_plans()
         click.echo(f"{pattern}: {found}")
 
 

@@ -1,0 +1,19 @@
+from django.apps import AppConfig
+
+
+class AccountsConfig(AppConfig):
+    name = "accounts"
+
+    def ready(self) -> None:
+        from django.contrib.auth.models import Group, User
+
+        from accounts.audit.watching import watch
+        from accounts.models import Grant, Handle, Identity, ProviderGroup, Token
+
+        watch(User, "username", "is_active", hidden=["password"], noun="person")
+        watch(Identity, "user__username", "issuer", "subject")
+        watch(Handle, "user__username", "name")
+        watch(Group, "name")
+        watch(ProviderGroup, "group__name", "name")
+        watch(Grant, "user__username", "group__name", "role", "pattern", noun="role")
+        watch(Token, "name", "id", "role", "pattern", "owner__username", "expires_at", "revoked_at")

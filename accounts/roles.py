@@ -1,0 +1,46 @@
+"""Granting roles, and keeping one administrator whatever is changed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib.auth.models import Group, User
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from accounts.audit.chain import lock_head
+from accounts.models import Grant, Role
+from accounts.signals import people_changed
+from accounts.viewer import EVERYWHERE
+
+
+def administrators() -> QuerySet[User]:
+    grants = Grant.objects.filter(role=Role.ADMIN, pattern=EVERYWHERE)
+    return User.objects.filter(Q(grants__in=grants) | Q(groups__grants__in=grants), is_active=True)
+
+
+@contextmanager
+def keeping_an_administrator(*, dry_run: bool = False) -> Iterator[None]:
+    """A transaction that is undone if it leaves none."""
+    with transaction.atomic():
+        had_one = administrators().exists()
+        yield
+        lock_head()  # Of two administrators who remove each other, the second sees the first.
+        if had_one and not administrators().exists():
+            raise ValidationError(
+                "That would leave no administrator. First give someone else the role admin in *."
+            )
+        transaction.set_rollback(dry_run)
+
+
+@contextmanager
+def changing_access() -> Iterator[None]:
+    """Once the change is committed, the statuses of open plans follow it."""
+    with keeping_an_administrator():
+        yield
+    people_changed.send(User)
+
+
+def grant(holder: User | Group, role: str, pattern: str = EVERYWHERE) -> None:
+    Grant(role=role, pattern=pattern).clean_fields()
+    holder.grants.get_or_create(role=role, pattern=pattern)

@@ -1,0 +1,172 @@
+"""Loading settings from one TOML file, all or nothing."""
+
+import json
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from django.contrib.auth.models import Group
+from django.core.exceptions import ValidationError
+from django.db import models, transaction
+
+from accounts import groups
+from accounts.audit.chain import lock_head
+from accounts.models import AuditEntry
+from accounts.roles import grant, keeping_an_administrator
+from inventory import sources
+from inventory.models import Source
+from reviews.approvals.policies import restate_open_plans, set_policy
+from reviews.models import Inbox, Policy
+
+
+class Entry(msgspec.Struct, forbid_unknown_fields=True):
+    pass
+
+
+class InboxEntry(Entry):
+    url: str
+    region: str = ""
+    endpoint: str = ""
+    role_arn: str = ""
+    external_id: str = ""
+    sse_key_variable: str = ""
+
+
+class SourceEntry(InboxEntry):
+    include: list[str] = []
+    exclude: list[str] = []
+    passphrase_variable: str = ""
+    lock_table: str = ""
+
+
+class RoleEntry(Entry):
+    role: str
+    workspaces: str
+
+
+class GroupEntry(Entry):
+    name: str
+    provider_groups: list[str] = []
+    roles: list[RoleEntry] = []
+
+
+class PolicyEntry(Entry):
+    workspaces: str
+    approvals: int = 1
+    group: str = ""
+    passes_below: str = "info"
+
+
+def _store_source(entry: SourceEntry) -> Source:
+    options = msgspec.structs.asdict(entry)
+    options |= {"include": "\n".join(entry.include), "exclude": "\n".join(entry.exclude)}
+    url = sources.normal_url(options.pop("url"))
+    is_unchanged = Source.objects.filter(url=url, **options).exists()
+    source = sources.add_location(Source, url, **options)
+    if not is_unchanged:
+        transaction.on_commit(lambda: sources.sync_now(source))
+    return source
+
+
+def _store_inbox(entry: InboxEntry) -> Inbox:
+    options = msgspec.structs.asdict(entry)
+    return sources.add_location(Inbox, options.pop("url"), **options)
+
+
+def _store_group(entry: GroupEntry) -> Group:
+    group, wanted = groups.add_group(entry.name), [(r.role, r.workspaces) for r in entry.roles]
+    for held in group.grants.all():
+        if (held.role, held.pattern) not in wanted:
+            held.delete()
+    for role, pattern in wanted:
+        grant(group, role, pattern)
+    groups.set_provider_groups(group, entry.provider_groups)
+    return group
+
+
+def _store_policy(entry: PolicyEntry) -> Policy:
+    return set_policy(entry.workspaces, entry.approvals, entry.group, entry.passes_below)
+
+
+@dataclass(frozen=True)
+class Section:
+    entry: type[Entry]
+    # It must be watched by the audit log, from which the list of changes is read.
+    model: type[models.Model]
+    store: Callable[[Any], models.Model]
+    # Whether rows that the section leaves out are removed. Never where they hold history or people.
+    is_complete: bool = False
+
+
+# In the order in which they are applied.
+SECTIONS = {
+    "sources": Section(SourceEntry, Source, _store_source),
+    "inboxes": Section(InboxEntry, Inbox, _store_inbox, is_complete=True),
+    "groups": Section(GroupEntry, Group, _store_group),
+    "policies": Section(PolicyEntry, Policy, _store_policy, is_complete=True),
+}
+
+
+def apply(data: bytes, *, dry_run: bool = False) -> list[str]:
+    """Returns a line for each change, and for each row that was left out and kept."""
+    document = _parse(data)
+    with keeping_an_administrator(dry_run=dry_run):
+        head = lock_head()
+        kept = [
+            line
+            for name in SECTIONS
+            if name in document
+            for line in _apply_section(name, document[name])
+        ]
+        changes = AuditEntry.objects.filter(seq__gt=head.seq if head else 0).order_by("seq")
+        lines = [*map(str, changes), *kept]
+    if not dry_run:
+        restate_open_plans()
+    return lines
+
+
+def _parse(data: bytes) -> dict[str, Any]:
+    try:
+        document = tomllib.loads(data.decode(json.detect_encoding(data)))
+    except UnicodeDecodeError:
+        raise ValidationError("The file is not text in UTF-8 or UTF-16.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ValidationError(f"The file is not TOML: {error}.") from None
+    for name, entries in document.items():
+        if name not in SECTIONS:
+            raise ValidationError(f"{name} is not a section. These are: {', '.join(SECTIONS)}.")
+        if not isinstance(entries, list):
+            raise ValidationError(f"Begin each entry of {name} with [[{name}]].")
+    return document
+
+
+def _apply_section(name: str, entries: list[Any]) -> list[str]:
+    section, numbers = SECTIONS[name], dict[Any, int]()
+    for number, given in enumerate(entries, 1):
+        with _located(f"[[{name}]] number {number}"):
+            if "\\u0000" in json.dumps(given, default=str):
+                raise ValidationError("It holds a NUL character.")
+            row = section.store(msgspec.convert(given, section.entry))
+            if numbers.setdefault(row.pk, number) != number:
+                raise ValidationError(f"It repeats number {numbers[row.pk]}.")
+    left_out = section.model._default_manager.exclude(pk__in=numbers).order_by("pk")
+    if section.is_complete:
+        left_out.delete()
+        return []
+    return [f"kept {row}, which is not among the file's {name}" for row in left_out]
+
+
+@contextmanager
+def _located(place: str) -> Iterator[None]:
+    try:
+        yield
+    except msgspec.ValidationError as error:
+        raise ValidationError(f"{place}: {str(error).replace('$.', '')}.") from None
+    except ValidationError as error:
+        faults = error.messages
+        if hasattr(error, "error_dict"):
+            faults = [f"{field}: {' '.join(texts)}" for field, texts in error.message_dict.items()]
+        raise ValidationError(f"{place}: {' '.join(faults)}") from None
