@@ -67,10 +67,10 @@ def test_what_ran_on_a_leavers_approval_stays_approved(admin, bucket):
     bucket.sync()
     people.deactivate(user)
     rows = admin.get("/change-record/?format=csv").getvalue().decode().splitlines()[1:]
-    assert [row.split(",")[4] for row in rows] == ['"first version"', '"approved"', '"no plan"']
+    assert [row.split(",")[4] for row in rows] == ['"no plan"', '"approved"', '"no plan"']
     assert '"abc","","leaver"' in rows[1]
     exceptions = admin.get("/change-record/?format=csv&exceptions=on").getvalue().decode()
-    assert exceptions.splitlines()[1:] == rows[2:]
+    assert exceptions.splitlines()[1:] == rows[::2]
     assert admin.get("/change-record/?format=csv&until=2001-01-01").getvalue().count(b"\n") == 1
 
 

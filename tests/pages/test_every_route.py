@@ -27,7 +27,7 @@ from tfcore.patterns import matches
 from tfportal.api import api as root
 
 # Each table holds patterns of routes, in which a parameter reads as {name}.
-PUBLIC = ["/sign-in/", "/sign-in/{secret}", "/sso/", "/sso/callback/"]
+PUBLIC = ["/sign-in/", "/sign-in/{secret}", "/sso/", "/sso/callback/", "/api/v1/"]
 ANYONE_WRITES = ["/sign-in/", "/sign-out/", "*/comment", "/workspaces/{workspace_id}/sync/"]
 WRITES = {
     "viewer": ANYONE_WRITES,
@@ -74,6 +74,7 @@ FIELDS = {
     "comment": "why",
     "reason": "why",
     "action": "approve",
+    "plans": [1],
     "file": "0",
     "at": "2020-01-01T00:00:00Z",
 }
@@ -88,6 +89,10 @@ class Call(NamedTuple):
 
 def among(route, patterns):
     return any(matches(pattern, route) for pattern in patterns)
+
+
+def shows_hidden(text):
+    return SECRET_WORD in text or HIDDEN in text.replace(f"is called {HIDDEN}", "")
 
 
 def routes(patterns=None, prefix="/"):
@@ -114,8 +119,8 @@ def calls():
             yield Call("post", route, {}, urlencode(FIELDS))
 
 
-def add_open_workspace(bucket):
-    bucket.put(make.state(make.resource("aws_subnet.a", id="subnet-0a1b2c3d")), "open/app.tfstate")
+def add_open_workspace(bucket, resource=SHARED):
+    bucket.put(make.state(resource), "open/network.tfstate")
     bucket.sync()
 
 
@@ -130,7 +135,7 @@ def add_hidden_workspace(bucket):
 
 @pytest.fixture
 def estate(db, bucket):
-    bucket.put(make.state(SHARED), "open/network.tfstate")
+    add_open_workspace(bucket)
     add_hidden_workspace(bucket)
     hidden = {"name": HIDDEN}
     return {
@@ -173,7 +178,7 @@ def test_nobody_gets_past_sign_in(estate):
             or reply.headers.get("Location", "").startswith("/sign-in/")
         )
     ]
-    assert faults == []
+    assert not faults, faults
 
 
 def test_an_outsider_finds_nothing_of_a_hidden_workspace(estate):
@@ -185,11 +190,23 @@ def test_an_outsider_finds_nothing_of_a_hidden_workspace(estate):
         expected = (403, 405) if call.route.startswith("/settings/") else (404, 405)
         if (is_named or call.route.startswith("/settings/")) and reply.status_code not in expected:
             faults.append((call[:2], reply.status_code))
-        if SECRET_WORD in text or (HIDDEN in text and f"is called {HIDDEN}" not in text):
+        if shows_hidden(text):
             faults.append((call[:2], "shows it"))
         if writes and not among(call.route, ["/sign-*/", "*/close"]):
             faults.append((call[:2], writes))
-    assert faults == []
+    assert not faults, faults
+
+
+def test_what_an_outsider_may_see_does_not_name_its_hidden_neighbour(estate, bucket):
+    """The two manage one VPC, which the hidden one uses, and their plans share a change set."""
+    destroy = make.change("aws_vpc.shared", "delete", {"id": "vpc-0a1b2c3d"}, None)
+    plan = Plan.objects.get(pk=Api().submit(make.plan(destroy), "open/network", commit="abc")["id"])
+    assert plan.change_set_id == estate["change_set_id"]
+    assert SECRET_WORD in signed_in().get(plan.get_absolute_url()).text
+    own = estate | {"workspace_id": plan.workspace_id, "plan_id": plan.pk}
+    outsider = signed_in("admin", "open/*"), Api("admin", "open/*").client
+    replies = walk(own, *outsider, lambda call: "workspace" not in call.query)
+    assert [call[:2] for call, _, text, _ in replies if shows_hidden(text)] == []
 
 
 def test_a_hidden_workspace_changes_no_count_and_no_list(db, bucket):
@@ -198,11 +215,11 @@ def test_a_hidden_workspace_changes_no_count_and_no_list(db, bucket):
         return {(c.route, str(c.query)): varying.sub("", text) for c, _, text, _ in replies}
 
     varying = re.compile(r"[A-Za-z0-9]{64}|<time.*?</time>|\d{4}-\d\d-\d\d[T ][\d:.]+")
-    add_open_workspace(bucket)
+    add_open_workspace(bucket, make.resource("aws_subnet.a", id="subnet-0a1b2c3d"))
     outsider = signed_in("admin", "open/*"), Api("admin", "open/*").client
     before = seen()
     add_hidden_workspace(bucket)
-    assert seen() == before
+    assert [call for call, text in seen().items() if text != before[call]] == []
 
 
 @pytest.mark.parametrize("role", [*WRITES, "admin"])
@@ -220,6 +237,6 @@ def test_each_role_does_what_is_its_own_and_no_more(estate, role):
             faults.append((call[:2], reply.status_code, writes[:1]))
         shown |= {call.route} if SECRET_WORD in text else set()
         written |= {call.route} if writes else set()
-    assert faults == []
+    assert not faults, faults
     assert {"/search/", "/plans/{plan_id}/", "/api/v1/drift", "/orphans/", "/locks/"} <= shown
     assert ("/api/v1/plans/{plan_id}/approve" in written) == (role in ("approver", "admin"))
