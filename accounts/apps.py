@@ -9,6 +9,7 @@ class AccountsConfig(AppConfig):
 
         from accounts.audit.watching import watch
         from accounts.models import Grant, Handle, Identity, ProviderGroup, Token
+        from jobs.notifications.models import Route
 
         watch(User, "username", "is_active", hidden=["password"], noun="person")
         watch(Identity, "user__username", "issuer", "subject")
@@ -17,3 +18,5 @@ class AccountsConfig(AppConfig):
         watch(ProviderGroup, "group__name", "name")
         watch(Grant, "user__username", "group__name", "role", "pattern", noun="role")
         watch(Token, "name", "id", "role", "pattern", "owner__username", "expires_at", "revoked_at")
+        sealed = ["sealed_url", "sealed_secret"]
+        watch(Route, "name", "service", "workspaces", "topics", hidden=sealed)

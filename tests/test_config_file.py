@@ -3,6 +3,8 @@ from django.core.exceptions import ValidationError
 
 from accounts.models import AuditEntry
 from inventory.models import Source
+from jobs.notifications.models import Route
+from jobs.notifications.sealing import unseal
 from reviews.models import Policy
 from tfportal.config_file import apply
 
@@ -67,3 +69,16 @@ def test_a_fault_is_named_and_nothing_is_changed(more, complaint):
     with pytest.raises(ValidationError, match=complaint):
         apply((FILE + more).encode())
     assert (Source.objects.count(), AuditEntry.objects.count()) == (0, 0)
+
+
+def test_a_route_takes_its_secrets_from_the_environment_and_never_shows_them(monkeypatch):
+    file = b"[[notifications]]\nname = 'n'\nchannel = 'webhook'\ntopics = ['drift']\nurl_variable = 'HOOK'\nsecret_variable = 'SIGNING'"
+    monkeypatch.setenv("HOOK", "http://127.0.0.1:9/hush")
+    with pytest.raises(ValidationError, match="secret_variable must name"):
+        apply(file)
+    monkeypatch.setenv("SIGNING", "whsec_aHVzaGh1c2hodXNoaHVzaGh1c2hodXNo")
+    assert apply(file) == ["route.added n (service: Webhook; workspaces: *; topics: drift)"]
+    assert apply(file) == []
+    monkeypatch.setenv("HOOK", "http://127.0.0.1:9/other")
+    assert apply(file) == ["route.changed n (sealed_url: changed)"]
+    assert unseal(Route.objects.get().sealed_url).endswith("/other")

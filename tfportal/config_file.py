@@ -1,11 +1,13 @@
 """Loading settings from one TOML file, all or nothing."""
 
 import json
+import os
+import re
 import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from django.contrib.auth.models import Group
@@ -18,8 +20,13 @@ from accounts.models import AuditEntry
 from accounts.roles import grant, keeping_an_administrator
 from inventory import sources
 from inventory.models import Source
+from jobs.notifications import channels
+from jobs.notifications.models import Route, Topic
+from jobs.notifications.sealing import seal, unseal
 from reviews.approvals.policies import restate_open_plans, set_policy
 from reviews.models import Inbox, Policy
+
+_SIGNING_SECRET = re.compile(r"whsec_(?:[A-Za-z0-9+/]{4}){8,}(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?")
 
 
 class Entry(msgspec.Struct, forbid_unknown_fields=True):
@@ -60,6 +67,16 @@ class PolicyEntry(Entry):
     passes_below: str = "info"
 
 
+class RouteEntry(Entry):
+    name: str
+    # Names of environment variables, since the file is there to be read.
+    url_variable: str
+    secret_variable: str = ""
+    channel: Route.Channel = Route.Channel.APPRISE
+    workspaces: str = "*"
+    topics: Annotated[list[Topic], msgspec.Meta(min_length=1)] | None = None
+
+
 def _store_source(entry: SourceEntry) -> Source:
     options = msgspec.structs.asdict(entry)
     options |= {"include": "\n".join(entry.include), "exclude": "\n".join(entry.exclude)}
@@ -91,6 +108,36 @@ def _store_policy(entry: PolicyEntry) -> Policy:
     return set_policy(entry.workspaces, entry.approvals, entry.group, entry.passes_below)
 
 
+def _store_route(entry: RouteEntry) -> Route:
+    route = Route.objects.filter(name=entry.name).first() or Route(created_by="command line")
+    route.name, route.channel, route.workspaces = entry.name, entry.channel, entry.workspaces
+    route.topics = [topic.value for topic in entry.topics or Topic]
+    url = _secret_in(entry.url_variable, "url_variable")
+    if not (service := channels.service_of(entry.channel, url)):
+        raise ValidationError(f"url_variable holds no target for the channel {entry.channel}.")
+    is_signed = entry.channel == Route.Channel.WEBHOOK
+    secret = _secret_in(entry.secret_variable, "secret_variable") if is_signed else ""
+    if is_signed and not _SIGNING_SECRET.fullmatch(secret):
+        raise ValidationError("secret_variable must hold whsec_ and 24 or more bytes in base64.")
+    route.service, route.sealed_url = service, _resealed(route.sealed_url, url)
+    route.sealed_secret = secret and _resealed(route.sealed_secret, secret)
+    route.clean_fields(exclude=["portal", "sent_at"])
+    route.save()
+    return route
+
+
+def _secret_in(variable: str, key: str) -> str:
+    # The name is not repeated, since it may be the secret itself, put there by mistake.
+    if value := os.environ.get(variable, "").strip():
+        return value
+    raise ValidationError(f"{key} must name an environment variable that is set.")
+
+
+def _resealed(sealed: str, text: str) -> str:
+    """Sealing gives another result each time, which would read as a change."""
+    return sealed if sealed and unseal(sealed) == text else seal(text)
+
+
 @dataclass(frozen=True)
 class Section:
     entry: type[Entry]
@@ -107,6 +154,7 @@ SECTIONS = {
     "inboxes": Section(InboxEntry, Inbox, _store_inbox, is_complete=True),
     "groups": Section(GroupEntry, Group, _store_group),
     "policies": Section(PolicyEntry, Policy, _store_policy, is_complete=True),
+    "notifications": Section(RouteEntry, Route, _store_route, is_complete=True),
 }
 
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 from accounts.audit.actors import current_actor
 from accounts.models import AuditEntry
 from tfcore.keys import HashKey
+from tfcore.values import shown
 
 _LOCK = 0x7466706175646974
 
@@ -47,8 +48,8 @@ def record(action: str, subject: str, /, **details: object) -> None:
             actor=actor,
             address=address,
             action=action,
-            subject=subject,
-            details_json=json.dumps(given, ensure_ascii=False, default=str),
+            subject=shown(subject),
+            details_json=shown(json.dumps(given, ensure_ascii=False, default=str)),
         )
         entry.mac = _mac(key_for("audit"), entry, head.mac if head else "")
         AuditEntry.objects.bulk_create([entry])

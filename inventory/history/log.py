@@ -14,7 +14,6 @@ from inventory.models import Event, Ruling, Workspace
 from tfcore.history import QUIET_KINDS
 from tfcore.masking import Masker
 from tfcore.patterns import to_regex
-from tfcore.values import shown
 from web.parameters import end_of, start_of
 
 M = TypeVar("M", bound=Model)
@@ -101,6 +100,6 @@ def record_dismissal(instance: Ruling, created: bool, raw: bool, **_: object) ->
     """The live check's rulings are findings, and nobody's decision."""
     if created and not raw and instance.outcome == Ruling.Outcome.DISMISSED:
         orphan = instance.workspace.orphans.filter(object_key=instance.object_key).first()
-        reason = shown(Masker(hash_key()).part(instance.reason).value)
-        subject = shown(orphan.address) if orphan else ""
+        reason = Masker(hash_key()).part(instance.reason).value
+        subject = orphan.address if orphan else ""
         record("orphan.dismissed", subject, workspace=instance.workspace.name, reason=reason)

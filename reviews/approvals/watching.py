@@ -9,11 +9,12 @@ from accounts.signals import people_changed, person_leaving
 from inventory.sources import CONNECTION_OPTIONS
 from reviews.approvals.deciding import record_on
 from reviews.approvals.policies import restate_open_plans
-from reviews.models import Decision, Inbox, Plan, Policy, Protection, RuleSetting
+from reviews.models import Decision, IgnoreRule, Inbox, Plan, Policy, Protection, RuleSetting
 
 watch(Policy, "pattern", "approvals", "group__name", "passes_below")
 watch(RuleSetting, "rule", "workspaces", "level")
 watch(Protection, "resources", "workspaces")
+watch(IgnoreRule, "attribute", "type", "workspaces")
 watch(Inbox, "url", *CONNECTION_OPTIONS, hidden=["external_id"])
 people_changed.connect(restate_open_plans)
 

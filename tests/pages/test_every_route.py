@@ -9,6 +9,7 @@ Routes are discovered, and held to these rules unless a table below says otherwi
 
 import json
 import re
+from datetime import UTC, datetime, timedelta
 from http.cookies import SimpleCookie
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -20,7 +21,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver
 
 from inventory.models import Orphan, Workspace
-from reviews.models import ChangeSet, Plan
+from reviews.models import ChangeSet, DriftEntry, Plan
 from tests import builders as make
 from tests.drivers import Api, signed_in
 from tfcore.patterns import matches
@@ -28,6 +29,7 @@ from tfportal.api import api as root
 
 # Each table holds patterns of routes, in which a parameter reads as {name}.
 PUBLIC = ["/sign-in/", "/sign-in/{secret}", "/sso/", "/sso/callback/", "/api/v1/"]
+ADMINISTRATORS = ["/settings/*", "/drift/rules/*"]
 ANYONE_WRITES = ["/sign-in/", "/sign-out/", "*/comment", "/workspaces/{workspace_id}/sync/"]
 WRITES = {
     "viewer": ANYONE_WRITES,
@@ -39,14 +41,16 @@ WRITES = {
     "approver": [
         *ANYONE_WRITES,
         *("*/approve", "*/reject", "*/withdraw", "*/decide/", "*/dismiss", "/orphans/{orphan_id}/"),
+        *("*/accept", "/drift/{entry_id}/"),
     ],
 }
-# The model of a hidden row, or a plain value. Under /settings/ a parameter needs no entry.
+# The model of a hidden row, or a plain value. An administrators' route needs no entry.
 PARAMETERS = {
     "workspace_id": Workspace,
     "plan_id": Plan,
     "orphan_id": Orphan,
     "change_set_id": ChangeSet,
+    "entry_id": DriftEntry,
     "seq": 1,
     "position": 0,
     "secret": "unknown",
@@ -102,12 +106,12 @@ def routes(patterns=None, prefix="/"):
 
 
 def calls():
-    schema = root.get_openapi_schema()
+    schema, soon = root.get_openapi_schema(), f"{datetime.now(UTC) + timedelta(days=9):%FT%TZ}"
     for route in dict.fromkeys(routes()):
         for method, operation in schema["paths"].get(route, {}).items():
             names = [p["name"] for p in operation["parameters"] if p["in"] == "query"]
             query = {name: FIELDS[name] for name in names if name in FIELDS}
-            fields = FIELDS | {"workspaces": [HIDDEN]}
+            fields = FIELDS | {"workspaces": [HIDDEN], "until": soon}
             is_typed = "$ref" in json.dumps(operation.get("requestBody"))
             yield Call(method, route, query, json.dumps(fields) if is_typed else PLAN)
             if method == "get" and "workspace" in query:
@@ -151,7 +155,7 @@ def walk(values, browser, program, which=lambda call: True):
     cookies = {name: morsel.value for name, morsel in browser.cookies.items()}
     for call in filter(which, calls()):
         names = re.findall(r"{(\w+)}", call.route)
-        unknown = [] if call.route.startswith("/settings/") else set(names) - set(PARAMETERS)
+        unknown = [] if among(call.route, ADMINISTRATORS) else set(names) - set(PARAMETERS)
         assert not unknown, f"Add {unknown} to PARAMETERS."
         path = call.route.format(**dict.fromkeys(names, 1) | values)
         is_api = path.startswith("/api/")
@@ -187,8 +191,8 @@ def test_an_outsider_finds_nothing_of_a_hidden_workspace(estate):
     faults, outsider = [], (signed_in("admin", "open/*"), Api("admin", "open/*").client)
     for call, reply, text, writes in walk(estate, *outsider):
         is_named = any(row in call.route for row in rows) or "workspace" in call.query
-        expected = (403, 405) if call.route.startswith("/settings/") else (404, 405)
-        if (is_named or call.route.startswith("/settings/")) and reply.status_code not in expected:
+        expected = (403, 405) if among(call.route, ADMINISTRATORS) else (404, 405)
+        if (is_named or among(call.route, ADMINISTRATORS)) and reply.status_code not in expected:
             faults.append((call[:2], reply.status_code))
         if shows_hidden(text):
             faults.append((call[:2], "shows it"))
@@ -226,7 +230,7 @@ def test_a_hidden_workspace_changes_no_count_and_no_list(db, bucket):
 def test_each_role_does_what_is_its_own_and_no_more(estate, role):
     faults, shown, written = [], set(), set()
     for call, reply, text, writes in walk(estate, signed_in(role), Api(role).client):
-        if call.route.startswith("/settings/"):
+        if among(call.route, ADMINISTRATORS):
             is_right = (
                 reply.status_code in (403, 405) if role != "admin" else reply.status_code != 403
             )
