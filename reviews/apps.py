@@ -5,6 +5,7 @@ class ReviewsConfig(AppConfig):
     name = "reviews"
 
     def ready(self) -> None:
+        import reviews.approvals.watching
         import reviews.drift.jobs
         import reviews.jobs
         import reviews.news  # noqa: F401  (They register their handlers.)

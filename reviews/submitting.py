@@ -20,7 +20,7 @@ from reviews import drift
 from reviews.approvals.inheriting import link_precedents
 from reviews.base import Base, find_base
 from reviews.change_sets.origins import LINK, ONE_LINE, Origin, change_set_for
-from reviews.ci.pipelines import vouched, vouches_for
+from reviews.ci.pipelines import is_trusted, vouched, vouches_for
 from reviews.findings import judge, store_findings
 from reviews.models import Plan, PlanContent, PlannedChange
 from reviews.reconciling import restate
@@ -156,6 +156,7 @@ def _describe(viewer: Viewer, submission: Submission, upload: Upload) -> Plan:
         has_unknown_values=likeness.has_unknown_values(parsed),
         is_partial=parsed.partial or parsed.refresh_only,
         is_clean=not (parsed.has_changes or parsed.partial or parsed.refresh_only),
+        is_trusted=is_trusted(viewer),
         sender=viewer.name,
         sent_by=viewer.person,
         received_at=now,

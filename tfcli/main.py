@@ -20,6 +20,8 @@ _COMMANDS = {
     "restore": "tfcli.server.data:restore",
     "remask": "tfcli.server.data:remask",
     "prune": "tfcli.server.data:prune",
+    "config": "tfcli.server.config:config",
+    "audit": "tfcli.server.audit:audit",
     "review": "tfcli.review:review",
     "submit": "tfcli.submit:submit",
     "expect": "tfcli.change_sets:expect",

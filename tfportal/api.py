@@ -9,7 +9,7 @@ from ninja.errors import AuthenticationError, ValidationError
 
 import inventory.api
 import reviews.api
-from accounts.api import TokenAuth, token_or_session
+from accounts.api import RateLimit, TokenAuth, token_or_session
 from reviews.ci.oidc import PipelineAuth
 from tfcore.errors import InputError, TooLargeError
 from web.api import Renderer
@@ -19,6 +19,7 @@ api = NinjaAPI(
     title="tfportal",
     version="1",
     auth=[TokenAuth(), PipelineAuth()],
+    throttle=RateLimit(),
     docs_decorator=token_or_session,
     renderer=Renderer(),
     urls_namespace="api",

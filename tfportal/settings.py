@@ -38,6 +38,13 @@ KEEP_PLANS_DAYS = _number("TFPORTAL_KEEP_PLANS_DAYS", 0, least=0)
 REDIS_URL = env.str("REDIS_URL", "")
 DEMO = env.bool("TFPORTAL_DEMO", False)
 DEBUG = False
+OIDC_ISSUER = env.str("TFPORTAL_OIDC_ISSUER", "")
+OIDC_CLIENT_ID = env.str("TFPORTAL_OIDC_CLIENT_ID", "")
+OIDC_CLIENT_SECRET = env.str("TFPORTAL_OIDC_CLIENT_SECRET", "")
+OIDC_SCOPES = env.str("TFPORTAL_OIDC_SCOPES", "profile email")
+OIDC_GROUPS_CLAIM = env.str("TFPORTAL_OIDC_GROUPS_CLAIM", "groups")
+PROXY_COUNT = _number("TFPORTAL_PROXY_COUNT", 0, least=0)
+API_REQUESTS_PER_MINUTE = _number("TFPORTAL_API_REQUESTS_PER_MINUTE", 12_000, least=1)
 
 DATABASES: dict[str, dict[str, Any]] = {
     "default": env.db_url_config(env.str("DATABASE_URL", "") or "sqlite://")
@@ -90,6 +97,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "accounts.audit.actors.remember_request",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -174,6 +182,7 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         # At lower levels these print credentials and the bodies of replies.
+        "authlib": {"level": "WARNING"},
         "botocore": {"level": "WARNING"},
         "urllib3": {"level": "ERROR"},
         # Two lines for every tick say nothing.

@@ -50,6 +50,7 @@ def sidebar(context: template.RequestContext) -> dict[str, Any]:
             _link("Done by hand", "by-hand", "alert"),
             _link("Locks", "locks", "lock", counts["stuck_locks"]),
             _link("Estate report", "report", "report"),
+            _link("Change record", "change-record", "shield"),
         ],
         "Settings": [_link("API", "api:openapi-view", "code")],
     }
@@ -60,7 +61,10 @@ def sidebar(context: template.RequestContext) -> dict[str, Any]:
             _link("Rules", "rules", "plan"),
             _link("Live check", "cloud-accounts", "check"),
             _link("Notifications", "notifications", "bell"),
+            _link("Policies", "policies", "review"),
+            _link("People", "people", "person"),
             _link("Tokens", "tokens", "key"),
+            _link("Audit log", "audit-log", "shield"),
             _link("Status", "status", "status"),
         ]
     urls = [link.url for links in groups.values() for link in links]

@@ -14,6 +14,8 @@ from tfcore.plan import Change
 
 Status = Plan.Status
 
+_FOUND_NOTHING = Q(is_clean=True, is_trusted=True)
+
 _STEPS_SEEN = {
     Kind.CREATED: {"create"},
     Kind.UPDATED: {"update"},
@@ -79,7 +81,7 @@ def resolve_failures(workspace: Workspace) -> None:
     """A failed apply needs a person until a later plan has done the rest, or finds none."""
     unresolved = workspace.plans.filter(status=Status.FAILED, resolved_by=None)
     for failed in unresolved.select_related("base"):
-        for plan in _following(failed).filter(Q(is_clean=True) | Q(status=Status.APPLIED)):
+        for plan in _following(failed).filter(_FOUND_NOTHING | Q(status=Status.APPLIED)):
             if not plan.is_partial or not compare(_left_to_do(failed), plan.load_changes()).dropped:
                 failed.store(resolved_by=plan)
                 break
@@ -87,7 +89,7 @@ def resolve_failures(workspace: Workspace) -> None:
 
 def verified_by(plan: Plan) -> Plan | None:
     """A plan that found nothing to do after this apply, before any other ran."""
-    telling = _following(plan).filter(Q(is_clean=True) | Q(status__in=Plan.RAN))
+    telling = _following(plan).filter(_FOUND_NOTHING | Q(status__in=Plan.RAN))
     first = telling.first() if plan.status == Status.APPLIED else None
     return first if first and first.is_clean else None
 

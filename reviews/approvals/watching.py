@@ -9,13 +9,24 @@ from accounts.signals import people_changed, person_leaving
 from inventory.sources import CONNECTION_OPTIONS
 from reviews.approvals.deciding import record_on
 from reviews.approvals.policies import restate_open_plans
-from reviews.models import Decision, IgnoreRule, Inbox, Plan, Policy, Protection, RuleSetting
+from reviews.ci.repositories import SETTINGS
+from reviews.models import (
+    Decision,
+    IgnoreRule,
+    Inbox,
+    Plan,
+    Policy,
+    Protection,
+    Repository,
+    RuleSetting,
+)
 
 watch(Policy, "pattern", "approvals", "group__name", "passes_below")
 watch(RuleSetting, "rule", "workspaces", "level")
 watch(Protection, "resources", "workspaces")
 watch(IgnoreRule, "attribute", "type", "workspaces")
 watch(Inbox, "url", *CONNECTION_OPTIONS, hidden=["external_id"])
+watch(Repository, "name", *SETTINGS)
 people_changed.connect(restate_open_plans)
 
 

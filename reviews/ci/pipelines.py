@@ -42,8 +42,12 @@ def branch_for(repository: Repository, name: str, *, is_default: bool) -> str:
     return name if is_default or name != repository.default_branch else ""
 
 
+def is_trusted(viewer: Viewer) -> bool:
+    return not isinstance(viewer, Pipeline) or viewer.is_trusted
+
+
 def require_trust(viewer: Viewer, action: str) -> None:
-    if isinstance(viewer, Pipeline) and not viewer.is_trusted:
+    if not is_trusted(viewer):
         raise PermissionDenied(
             f"Only a run on the default branch or in a protected environment may {action}."
         )

@@ -21,7 +21,7 @@ def record(plan: Plan, parsed: core.Plan) -> None:
         result = Result.ERRORED if parsed.errored else Result.OUTDATED
     else:
         flaw = checks.flaw_of(plan, parsed)
-        is_clean = _Update(plan, parsed, is_conclusive=not flaw).run()
+        is_clean = _Update(plan, parsed, is_conclusive=plan.is_trusted and not flaw).run()
         result = flaw or (Result.CLEAN if is_clean else Result.DRIFT)
     if plan.purpose == Plan.Purpose.DRIFT_CHECK:
         checks.note(plan, parsed, result)

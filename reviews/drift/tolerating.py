@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from accounts.audit.chain import record
 from accounts.viewer import Right, Viewer
 from inventory.history.settling import mark_unsettled, settle
 from inventory.models import Workspace
@@ -74,12 +75,14 @@ def accept(viewer: Viewer, entry: DriftEntry, reason: str, until: datetime) -> N
         same = DriftEntry.objects.filter(pk=entry.pk, closed_at=None, likeness=entry.likeness)
         if not same.update(accepted_by=viewer.name, accepted_because=reason, accepted_until=until):
             raise Conflict("This entry has closed, or its value has changed. Look at it again.")
+        record("drift.accepted", str(entry), workspace=entry.workspace.name, until=until)
 
 
 def reopen(viewer: Viewer, entry: DriftEntry) -> None:
     viewer.require(Right.DECIDE, entry.workspace.name)
     with _changing(entry.workspace):
         DriftEntry.objects.filter(pk=entry.pk).update(accepted_until=None)
+        record("drift.reopened", str(entry), workspace=entry.workspace.name)
 
 
 def expired() -> QuerySet[DriftEntry]:

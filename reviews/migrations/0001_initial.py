@@ -1,5 +1,6 @@
 import django.core.validators
 import django.db.models.deletion
+import django.db.models.functions.text
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
@@ -58,6 +59,7 @@ class Migration(migrations.Migration):
                 ('author', models.CharField(blank=True, max_length=200)),
                 ('actor', models.CharField(blank=True, max_length=200)),
                 ('author_verified', models.BooleanField(default=False)),
+                ('is_trusted', models.BooleanField(default=True)),
                 ('run_url', models.CharField(blank=True, max_length=1000)),
                 ('sender', models.CharField(max_length=1100)),
                 ('sent_by', models.CharField(blank=True, max_length=1110)),
@@ -205,8 +207,8 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('pattern', models.CharField(default='*', max_length=200, unique=True)),
-                ('approvals', models.PositiveSmallIntegerField(default=1)),
-                ('passes_below', models.CharField(default='info', max_length=10)),
+                ('approvals', models.PositiveSmallIntegerField(default=1, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(20)])),
+                ('passes_below', models.CharField(choices=[('info', 'None'), ('medium', 'Below medium risk'), ('high', 'Below high risk'), ('critical', 'Below critical risk')], default='info', max_length=10)),
                 ('group', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, to='auth.group')),
             ],
             options={
@@ -250,6 +252,31 @@ class Migration(migrations.Migration):
                 ('received_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='receipts', to='inventory.workspace')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Repository',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=300, validators=[django.core.validators.RegexValidator('(?a)^[\\w-][\\w.-]*(/(?!\\.+(/|\\Z))[\\w.-]+)+\\Z', 'Write it as owner/name.')])),
+                ('forge', models.CharField(choices=[('github', 'GitHub'), ('gitlab', 'GitLab')], default='github', max_length=10)),
+                ('number', models.BigIntegerField(validators=[django.core.validators.MinValueValidator(1)], verbose_name='numeric id')),
+                ('pattern', models.CharField(max_length=200, verbose_name='workspaces')),
+                ('signs_in', models.BooleanField(default=False, verbose_name='pipelines may sign in by OIDC')),
+                ('default_branch', models.CharField(default='main', max_length=200)),
+                ('environments', models.CharField(blank=True, max_length=500, verbose_name='protected environments')),
+                ('token_variable', models.CharField(blank=True, max_length=100, validators=[django.core.validators.RegexValidator('(?a)^TFPORTAL_KEY_\\w+\\Z', 'Give the name of a variable that begins with TFPORTAL_KEY_, not the token.')])),
+                ('artifacts', models.CharField(blank=True, max_length=200, verbose_name='artifacts to pull')),
+                ('server', models.CharField(blank=True, max_length=300, validators=[django.core.validators.RegexValidator('^(https://[a-z0-9][a-z0-9.-]*|http://(localhost|127\\.0\\.0\\.1))(:\\d{1,5})?(/[\\w.-]+)*\\Z', 'Write an address such as https://git.example.com, in lower case and with no password in it.')])),
+                ('issuer', models.CharField(blank=True, max_length=300, validators=[django.core.validators.RegexValidator('^(https://[a-z0-9][a-z0-9.-]*|http://(localhost|127\\.0\\.0\\.1))(:\\d{1,5})?(/[\\w.-]+)*\\Z', 'Write an address such as https://git.example.com, in lower case and with no password in it.')], verbose_name='OIDC issuer')),
+                ('error', models.TextField(blank=True, editable=False)),
+                ('polled_at', models.DateTimeField(editable=False, null=True)),
+                ('next_poll_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('paused_until', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+            ],
+            options={
+                'verbose_name_plural': 'repositories',
+                'constraints': [models.UniqueConstraint(django.db.models.functions.text.Lower('name'), name='repository_name_once', violation_error_message='Another repository has this name.'), models.UniqueConstraint(fields=('forge', 'server', 'number'), name='repository_once')],
+            },
         ),
         migrations.CreateModel(
             name='RuleSetting',
@@ -307,6 +334,37 @@ class Migration(migrations.Migration):
             ],
             options={
                 'indexes': [models.Index(fields=['plan', 'position'], name='change_in_order')],
+            },
+        ),
+        migrations.CreateModel(
+            name='PulledArtifact',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.BigIntegerField()),
+                ('made_at', models.DateTimeField()),
+                ('is_done', models.BooleanField()),
+                ('error', models.TextField(blank=True)),
+                ('repository', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='pulled', to='reviews.repository')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('repository', 'number'), name='artifact_once')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Publication',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('comment_id', models.BigIntegerField(null=True)),
+                ('comment_hash', models.CharField(blank=True, max_length=64)),
+                ('status_hash', models.CharField(blank=True, max_length=64)),
+                ('plans_hash', models.CharField(blank=True, max_length=64)),
+                ('error', models.TextField(blank=True)),
+                ('updated_at', models.DateTimeField(auto_now=True)),
+                ('change_set', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='reviews.changeset')),
+                ('repository', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='publications', to='reviews.repository')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('repository', 'change_set'), name='publication_once')],
             },
         ),
         migrations.CreateModel(

@@ -89,6 +89,8 @@ class Plan(models.Model):
     actor = models.CharField(max_length=200, blank=True)
     # Whether the CI system vouched for these two. Otherwise they are the sender's claim.
     author_verified = models.BooleanField(default=False)
+    # False if any branch could have sent it. Then it can raise a matter, but settles none.
+    is_trusted = models.BooleanField(default=True)
     run_url = models.CharField(max_length=1000, blank=True)
     sender = models.CharField(max_length=1100)
     # A `Viewer.person`.
