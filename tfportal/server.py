@@ -39,6 +39,9 @@ def serve(host: str, port: int, ready: Callable[[], None]) -> None:
     """Run until interrupted. `ready` is called once the port is open."""
     from tfportal.wsgi import application
 
+    # A request gives up the GIL at every query, and waits this long to get it back from one that
+    # renders a page. At the default 5 ms, a writer holds SQLite's only write lock for seconds.
+    sys.setswitchinterval(0.0002)
     server = create_server(
         application,
         host=host,

@@ -9,6 +9,7 @@ from accounts.viewer import SYSTEM
 from reviews.ci.repositories import set_repository
 from reviews.models import Plan
 from tests.ci.forges import NAME, SHA, Server
+from tests.drift.stack import GROUP, LOGS, LONGER, OPENED, Stack
 from tests.drivers import Api
 from tfcli import client
 from tfcli.main import main
@@ -95,6 +96,17 @@ def test_only_the_default_branch_or_a_protected_environment_may_apply(forge, loo
         assert replies(claims) == [200, 403, 403, 403, 403], claims
     assert replies({}) == [200, 200, 201, 200, 200]
     assert 403 not in replies(forge.on_request | protected)
+
+
+def test_a_branch_can_show_drift_but_cannot_close_it(forge, bucket, api):
+    stack = Stack(bucket, api)
+    stack.send(OPENED)
+    stack.api = pipeline(forge, **forge.on_request)
+    stack.send(LONGER, purpose="change")
+    assert [address for address, _ in stack.open()] == [GROUP, LOGS]
+    stack.api = pipeline(forge)
+    stack.send(LONGER, purpose="change")
+    assert stack.outcomes() == {GROUP: "reverted"}
 
 
 def test_a_run_closes_its_own_pull_request_where_the_token_names_it(forge, loop):

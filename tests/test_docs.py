@@ -1,0 +1,35 @@
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), anchor
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text()
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_every_setting_is_documented():
+    packages = [p.parent for p in ROOT.glob("*/__init__.py")]
+    product = [p for p in packages if p.name not in ("tests", "benchmarks", "scripts")]
+    source = "".join(file.read_text() for package in product for file in package.rglob("*.py"))
+    manual = "".join(page.read_text() for page in PAGES)
+    names = set(re.findall(r"TFPORTAL_[A-Z_]+", source))
+    assert "TFPORTAL_HASH_KEY" in names
+    assert {name for name in names if name not in manual} == set()
