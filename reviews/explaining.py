@@ -56,7 +56,14 @@ def explain(workspace: Workspace, since: int) -> tuple[int, set[int]]:
     spend_all([plan for plan in concerned if plan.pk in ran])
     described = [cause_of(plan) for plan in concerned if plan.pk in causes]
     evidence.record(workspace, start, explanations, described, plans_since)
-    return start, ran
+    return start, ran | _ran_before_pruning(workspace, [p for p in concerned if p.pk not in ran])
+
+
+def _ran_before_pruning(workspace: Workspace, plans: list[Plan]) -> set[int]:
+    """Retention drops the events that showed it, which is no evidence against it."""
+    pruned = workspace.versions.filter(error=Version.PRUNED)
+    applied = (plan for plan in plans if plan.status == Status.APPLIED)
+    return {plan.pk for plan in applied if pruned.filter(seq__gte=plan.base_seq).exists()}
 
 
 def cause_of(plan: Plan) -> Cause:

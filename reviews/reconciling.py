@@ -1,5 +1,6 @@
 """Bringing a workspace's plans in line with its versions, whichever arrived last."""
 
+from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -83,7 +84,7 @@ def _set_statuses(workspace: Workspace, start: int, ran: set[int] | None) -> Non
     if not plans:
         return
     reviews, reports = reviews_of(plans), reports_of(plans)
-    superseded = _superseded(workspace, plans)
+    superseded = successors(workspace, min(plan.planned_at for plan in plans))
     for plan in plans:
         before = plan.status
         if plan.pk in reports and reports[plan.pk].has_begun:
@@ -117,16 +118,15 @@ def _not_run(review: Review, workspace: Workspace, *, is_superseded: bool) -> st
     return Status.APPROVED if review.is_satisfied else Status.PENDING
 
 
-def _superseded(workspace: Workspace, plans: list[Plan]) -> set[int]:
-    """Those with a newer plan on the same branch, or of the same pull request."""
-    since = change_plans(workspace).filter(planned_at__gte=min(p.planned_at for p in plans))
-    rows = since.order_by("-planned_at", "-pk").values_list(
+def successors(workspace: Workspace, since: datetime) -> dict[int, int]:
+    """For each plan with a newer one on its branch or of its pull request, the newest such."""
+    plans = change_plans(workspace).filter(planned_at__gte=since)
+    rows = plans.order_by("-planned_at", "-pk").values_list(
         "pk", "branch", "change_set", "change_set__pull_request"
     )
-    found, newer = set(), set[object]()
+    found, newest = {}, dict[object, int]()
     for pk, branch, change_set, pull_request in rows:
-        lines = {branch, change_set if pull_request else ""} - {""}
-        if lines & newer:
-            found.add(pk)
-        newer |= lines
+        for line in {branch, change_set if pull_request else ""} - {""}:
+            if newest.setdefault(line, pk) != pk:
+                found[pk] = newest[line]
     return found

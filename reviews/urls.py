@@ -26,11 +26,15 @@ urlpatterns = [
     path(
         "reviews/<int:change_set_id>/decide/", deciding.decide_change_set, name="decide-change-set"
     ),
-    path("repositories/", repositories.repository_list, name="repositories"),
-    path("repositories/add/", repositories.edit_repository, name="add-repository"),
-    path("repositories/<int:repository_id>/", repositories.edit_repository, name="repository"),
+    path("settings/repositories/", repositories.repository_list, name="repositories"),
+    path("settings/repositories/add/", repositories.edit_repository, name="add-repository"),
     path(
-        "repositories/<int:repository_id>/remove/",
+        "settings/repositories/<int:repository_id>/",
+        repositories.edit_repository,
+        name="repository",
+    ),
+    path(
+        "settings/repositories/<int:repository_id>/remove/",
         repositories.remove_repository,
         name="remove-repository",
     ),

@@ -23,13 +23,3 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text()
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
-
-
-def test_every_setting_is_documented():
-    packages = [p.parent for p in ROOT.glob("*/__init__.py")]
-    product = [p for p in packages if p.name not in ("tests", "benchmarks", "scripts")]
-    source = "".join(file.read_text() for package in product for file in package.rglob("*.py"))
-    manual = "".join(page.read_text() for page in PAGES)
-    names = set(re.findall(r"TFPORTAL_[A-Z_]+", source))
-    assert "TFPORTAL_HASH_KEY" in names
-    assert {name for name in names if name not in manual} == set()

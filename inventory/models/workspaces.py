@@ -78,6 +78,8 @@ class Workspace(models.Model):
 class Version(models.Model):
     """One S3 object version. Its seq is its place in S3's listing; serials prove no order."""
 
+    PRUNED = "Its content is no longer kept, because of TFPORTAL_KEEP_HISTORY_DAYS."
+
     class Status(models.TextChoices):
         PENDING = "pending"
         READ = "read"

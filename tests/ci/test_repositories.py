@@ -30,14 +30,14 @@ def test_a_bad_setting_is_refused(setting, db):
 
 def test_the_page_is_for_administrators(admin):
     form, other = FORM | {"default_branch": "main", "signs_in": "on"}, signed_in("admin", "prod/*")
-    assert other.post("/repositories/add/", form).status_code == 403
-    assert "Sign-in</td>" in admin.post("/repositories/add/", form, follow=True).text
-    again = admin.post("/repositories/add/", form | {"name": "ACME/infra", "number": 1})
+    assert other.post("/settings/repositories/add/", form).status_code == 403
+    assert "Sign-in</td>" in admin.post("/settings/repositories/add/", form, follow=True).text
+    again = admin.post("/settings/repositories/add/", form | {"name": "ACME/infra", "number": 1})
     assert "Another repository has this name" in again.text
     url = Repository.objects.get().get_absolute_url()
     admin.post(url, form | {"pattern": "dev/*"})
     assert Repository.objects.get().pattern == "dev/*"
-    assert [other.get(page).status_code for page in (url, "/repositories/")] == [403, 403]
+    assert [other.get(page).status_code for page in (url, "/settings/repositories/")] == [403, 403]
     assert other.post(f"{url}remove/").status_code == 403
     admin.post(f"{url}remove/")
     assert not Repository.objects.exists()

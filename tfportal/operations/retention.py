@@ -4,7 +4,7 @@ A pruned version keeps its row, as a gap. Without the row, the next listing woul
 """
 
 from collections import Counter
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
@@ -18,10 +18,10 @@ from jobs.models import Job
 from jobs.registry import handles, on_tick
 from reviews.explaining import change_plans
 from reviews.models import DriftEntry, Plan, Stray
+from reviews.reconciling import successors
 
 PRUNE = "prune"
 _EVERY = timedelta(hours=6)
-_PRUNED = "Its content is no longer kept, because of TFPORTAL_KEEP_HISTORY_DAYS."
 _BASE_SEQ = Coalesce("base__seq", Value(0))
 # No version came of these.
 _NEVER_RAN = (
@@ -92,8 +92,10 @@ def _first_kept(workspace: Workspace, horizon: datetime) -> int:
 def _drop_history(workspace: Workspace, first: int) -> int:
     count = (
         workspace.versions.filter(seq__lt=first)
-        .exclude(error=_PRUNED)
-        .update(status=Version.Status.GAP, error=_PRUNED, retry=False, outputs=None, marks="")
+        .exclude(error=Version.PRUNED)
+        .update(
+            status=Version.Status.GAP, error=Version.PRUNED, retry=False, outputs=None, marks=""
+        )
     )
     if not count:
         return 0
@@ -160,7 +162,7 @@ def _drop_plans(workspace: Workspace, plans: QuerySet[Plan], first: int) -> int:
 
 def _links(workspace: Workspace) -> list[tuple[int, int]]:
     """Pairs of a plan and another without which its story would change."""
-    return [
+    return [*successors(workspace, datetime.fromtimestamp(0, UTC)).items()] + [
         pair
         for path in ("resolved_by", "precedents", "decisions__spent_by")
         for pair in workspace.plans.values_list("pk", path)
