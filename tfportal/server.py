@@ -40,7 +40,7 @@ def serve(host: str, port: int, ready: Callable[[], None]) -> None:
     from tfportal.wsgi import application
 
     # A request gives up the GIL at every query, and waits this long to get it back from one that
-    # renders a page. At the default 5 ms, a writer holds SQLite's only write lock for seconds.
+    # renders a page. A writer does that while it holds SQLite's only write lock, so keep it short.
     sys.setswitchinterval(0.0002)
     server = create_server(
         application,
