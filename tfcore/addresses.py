@@ -31,7 +31,8 @@ def _escape(char: str) -> str:
 
 def quote(text: str) -> str:
     """`text` as an HCL string literal in which nothing is interpolated."""
-    escaped = "".join(map(_escape, text))
+    is_plain = text.isprintable() and '"' not in text and "\\" not in text
+    escaped = text if is_plain else "".join(map(_escape, text))
     return '"' + escaped.replace("${", "$${").replace("%{", "%%{") + '"'
 
 
@@ -43,6 +44,12 @@ def format_key(key: Key) -> str:
     if key is None:
         return ""
     return f"[{quote(key) if isinstance(key, str) else key}]"
+
+
+def spell(module: str, mode: str, kind: str, name: str, key: Key) -> str:
+    local = f"{kind}.{name}" if mode == "managed" else f"{mode}.{kind}.{name}"
+    local = local if key is None else local + format_key(key)
+    return f"{module}.{local}" if module else local
 
 
 def _match(text: str) -> re.Match[str]:
@@ -80,11 +87,10 @@ class Address(NamedTuple):
     @property
     def local(self) -> str:
         """The address as seen from inside its module."""
-        mode = "" if self.mode == "managed" else f"{self.mode}."
-        return f"{mode}{self.type}.{self.name}{format_key(self.key)}"
+        return spell("", *self[1:])
 
     def __str__(self) -> str:
-        return f"{self.module}.{self.local}" if self.module else self.local
+        return spell(*self)
 
 
 def module_steps(module: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Keyed hashes, so that nothing stored lets a reader test a guess at a secret."""
 
-import secrets
+import os
 from typing import Self
 
 from blake3 import blake3
@@ -12,7 +12,7 @@ class HashKey:
 
     @classmethod
     def random(cls) -> Self:
-        return cls(secrets.token_bytes(32))
+        return cls(os.urandom(32))
 
     def derive(self, purpose: str) -> Self:
         return type(self)(self._key + purpose.encode())

@@ -55,7 +55,7 @@ def format_path(path: Path | list[str | int]) -> str:
 def unwrap_dynamic(values: Values) -> Values:
     """States wrap attributes of dynamic type in {value, type}; plans and sensitive paths do not."""
     for name, value in values.items():
-        if type(value) is dict and value.keys() == {"value", "type"}:
+        if type(value) is dict and "type" in value and value.keys() == {"value", "type"}:
             kind = value["type"]
             is_collection = isinstance(kind, list) and kind and kind[0] in _COLLECTION_TYPES
             if is_collection or kind in _PRIMITIVE_TYPES:
@@ -74,15 +74,16 @@ def pruned(value: Json, *, in_map: bool = False) -> Json:
         return value
     kept = {}
     for key, child in value.items():
+        if child is None:
+            continue
         kind = type(child)
         if kind is str:
             if child or in_map:
                 kept[key] = child
-        elif kind is dict or kind is list:
-            if child and (inner := pruned(child, in_map=True)):
-                kept[key] = inner
-        elif child is not None:
+        elif kind is not dict and kind is not list:
             kept[key] = child
+        elif child and (inner := pruned(child, in_map=True)):
+            kept[key] = inner
     return kept
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from tfcore.identity import is_generated
 from tfcore.masking import Masker
 from tfcore.plan import Change
-from tfcore.values import SENSITIVE_TEXT, leaves, shown
+from tfcore.values import FINGERPRINT, SENSITIVE_TEXT, leaves, shown
 
 _LONGEST = 1500
 _PIECE = re.compile(
@@ -37,6 +37,12 @@ class ErrorMasker:
     def __init__(self, masker: Masker, changes: Iterable[Change]) -> None:
         self._masker = masker
         self._known = {text for change in changes for text in _visible(change)}
+        self._hidden = {found for text in self._known for found in FINGERPRINT.findall(text)}
+
+    def address(self, address: str) -> str:
+        """As the plan has it, where a key was hidden for being a secret."""
+        fingerprint = self._masker.fingerprints.of
+        return self._masker.address(address, lambda key: fingerprint(key) in self._hidden)
 
     def mask(self, text: str) -> str:
         printable = "".join(char if char.isprintable() else " " for char in text[: 4 * _LONGEST])

@@ -84,7 +84,7 @@ def planned_steps(changes: Iterable[Change]) -> Counter[Step]:
 def make_report(log: Log, changes: list[Change], exit_code: int | None, key: HashKey) -> Report:
     if log.is_empty and exit_code is None:
         raise InputError("it is not the output of an apply; without one, send the exit code")
-    masker, planned = Masker(key), planned_steps(changes)
+    masker, planned = ErrorMasker(Masker(key), changes), planned_steps(changes)
     started, completed, errored = (
         Counter({(masker.address(address), step): n for (address, step), n in steps.items()})
         for steps in (log.started, log.completed, Counter(log.errored))
@@ -127,9 +127,9 @@ def _outcome(log: Log, exit_code: int | None) -> Outcome:
 
 
 def _failures(
-    log: Log, changes: list[Change], masker: Masker, unfinished: set[str]
+    log: Log, changes: list[Change], masker: ErrorMasker, unfinished: set[str]
 ) -> Iterator[Failure]:
-    texts, seen = ErrorMasker(masker, changes), set()
+    seen = set()
     planned = {change.address for change in changes}
     suspects = [change for change in changes if change.address in unfinished]
     for error in log.errors[: 2 * _MOST_FAILURES]:
@@ -142,10 +142,10 @@ def _failures(
             address = "" if error.address else _culprit(error, kind, suspects)
         if error.runs_a_program or error.is_doubtful:
             message = (
-                _WITHHELD if error.is_doubtful else f"{texts.mask(error.summary)}. {_WITHHELD}"
+                _WITHHELD if error.is_doubtful else f"{masker.mask(error.summary)}. {_WITHHELD}"
             )
         else:
-            message = texts.mask(text)
+            message = masker.mask(text)
         if (address, message) not in seen:
             seen.add((address, message))
             yield Failure(address, kind, message)

@@ -4,11 +4,11 @@
 then hides what was collected wherever else it stands.
 """
 
-from tfcore.masking.copies import Copies
+from tfcore.masking.copies import Copies, Traces, secrets_in
 from tfcore.masking.masker import Draft, Masker
 from tfcore.masking.team import TEAM
 
 # Raise the number when the rules change, so that instances skipped as unchanged are masked again.
 RULES_VERSION = f"1{TEAM.digest}"
 
-__all__ = ["RULES_VERSION", "Copies", "Draft", "Masker"]
+__all__ = ["RULES_VERSION", "Copies", "Draft", "Masker", "Traces", "secrets_in"]

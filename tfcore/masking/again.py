@@ -28,24 +28,26 @@ class Remasker:
 
     def close(self) -> None:
         self._copies = Copies(self._masker.fingerprints, self._drafts)
-        self._copies.spare_names(self._drafts)
 
     def field(self, name: str, content: Json) -> Json:
         """A column, or a part of one of our own records."""
         if isinstance(content, dict):
-            return {self._masker.address(key): self._member(content, key) for key in content}
+            return {self._address(key): self._member(content, key) for key in content}
         if isinstance(content, list):
             return [self.field(name, item) for item in content]
         if not isinstance(content, str) or name in _OWN_WORDS:
             return content
         if name in _ADDRESSES:
-            return self._masker.address(content)
+            return self._address(content)
         text = self._masker.fingerprints.over(content, TEAM.spans(content))
         return self._copies.hide(text) if self._copies else text
 
     def value(self, value: Json, name: str) -> Json:
         """An output or an attribute."""
         return self._second_pass(self._masker.part(value, None, name))
+
+    def _address(self, address: str) -> str:
+        return self._masker.address(address, self._copies.is_in if self._copies else None)
 
     def _member(self, record: Values, key: str) -> Json:
         content = record[key]

@@ -2,15 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from urllib.parse import quote, quote_plus
 
-import msgspec
 from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
 
+from tfcore import addresses
 from tfcore.documents import Json
+from tfcore.identity import is_unique_id
 from tfcore.masking.fingerprints import Fingerprints
-from tfcore.masking.masker import Draft
+from tfcore.masking.masker import NAMING, Draft
 from tfcore.masking.shapes import encoded_texts
 
 # No JSON writer or URL encoder changes these characters.
@@ -26,7 +27,9 @@ def _spellings(secret: str) -> set[str]:
     in_json = json.dumps(secret, ensure_ascii=False)[1:-1]
     in_go_json = in_json.translate(_GO_ESCAPES)
     in_ascii_json = json.dumps(secret)[1:-1]
-    return {secret, in_json, in_go_json, in_ascii_json, quote(secret, safe=""), quote_plus(secret)}
+    in_address = addresses.quote(secret)[1:-1]
+    in_url = quote(secret, safe=""), quote_plus(secret)
+    return {secret, in_json, in_go_json, in_ascii_json, in_address, *in_url}
 
 
 def _anchor(secret: str) -> bytes:
@@ -35,34 +38,50 @@ def _anchor(secret: str) -> bytes:
     return run[-_ANCHOR_LENGTH:].encode()
 
 
-class Copies:
-    def __init__(self, fingerprints: Fingerprints, drafts: Iterable[Draft]) -> None:
-        self._fingerprints = fingerprints
-        self.secrets: dict[str, bool] = {}
-        for draft in drafts:
-            for secret, certain in draft.secrets.items():
-                self.secrets[secret] = certain or self.secrets.get(secret, False)
-        anchors = set(map(_anchor, self.secrets))
+def secrets_in(drafts: Iterable[Draft]) -> dict[str, bool]:
+    secrets: dict[str, bool] = {}
+    for draft in drafts:
+        for secret, certain in draft.secrets.items():
+            secrets[secret] = certain or secrets.get(secret, False)
+    return secrets
+
+
+class Traces:
+    """Tells from undecoded JSON where copies of these secrets cannot be, base64 apart."""
+
+    def __init__(self, secrets: Iterable[str]) -> None:
+        anchors = set(map(_anchor, secrets))
         self._anchors = None if b"" in anchors else BytesAhoCorasick(sorted(anchors))
+
+    def may_be_in(self, raw: bytes) -> bool:
+        return self._anchors is None or bool(self._anchors.find_matches_as_indexes(raw))
+
+
+def _in_plain_sight(secrets: dict[str, bool], drafts: Iterable[Draft]) -> set[str]:
+    """The secrets that are the name of an object, or only marked and part of a name, id or ARN."""
+    names, handles = set[str](), set[str]()
+    for draft in drafts:
+        for position, text in enumerate(draft.labels):
+            if type(text) is not str:
+                continue
+            if position < len(NAMING):
+                names.add(text)
+            elif "://" not in text or is_unique_id(text):
+                handles.add(text)
+    marked = _automaton(secret for secret, certain in secrets.items() if not certain)
+    return names.union(marked.find_matches_as_strings("\0".join(names | handles), overlapping=True))
+
+
+class Copies:
+    def __init__(self, fingerprints: Fingerprints, drafts: Collection[Draft]) -> None:
+        self._fingerprints = fingerprints
+        found = secrets_in(drafts)
+        self.secrets = frozenset(found.keys() - _in_plain_sight(found, drafts) if found else ())
         self._finder: AhoCorasick | None = None
         self._long: list[str] = []
 
-    def may_be_in(self, raw: bytes | msgspec.Raw) -> bool:
-        """False only if these JSON bytes hold no copy, base64 apart."""
-        return self._anchors is None or bool(self._anchors.find_matches_as_indexes(bytes(raw)))
-
-    def spare_names(self, drafts: Iterable[Draft]) -> None:
-        """Stop looking for values that are in plain sight as the name, id or ARN of an object."""
-        names, handles = set[str](), set[str]()
-        for draft in drafts:
-            names.update(draft.names)
-            handles.update(draft.handles)
-        marked = [secret for secret, certain in self.secrets.items() if not certain]
-        in_sight = _automaton(marked).find_matches_as_strings(
-            "\0".join(names | handles), overlapping=True
-        )
-        for spared in names.union(in_sight):
-            self.secrets.pop(spared, None)
+    def is_in(self, text: str) -> bool:
+        return bool(self.secrets) and any(self._spans(text))
 
     def hide(self, value: Json) -> Json:
         if not self.secrets:

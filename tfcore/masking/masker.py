@@ -1,6 +1,7 @@
 """The first pass: hide what marks, schemas, names and shapes give away."""
 
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
@@ -13,14 +14,25 @@ from tfcore.keys import HashKey
 from tfcore.masking import marks as marking
 from tfcore.masking.fingerprints import Fingerprints
 from tfcore.masking.marks import Marks
-from tfcore.masking.names import Hint, gives_away, hint_of, is_readable
+from tfcore.masking.names import (
+    MAYBE,
+    NONE,
+    PUBLIC,
+    SECRET,
+    Hint,
+    gives_away,
+    hint_of,
+    is_readable,
+)
 from tfcore.masking.shapes import encoded_texts, is_plain, secret_spans
 from tfcore.masking.team import TEAM
 from tfcore.remote_state import REMOTE_STATE
 from tfcore.schemas import schema_of
 from tfcore.values import UNKNOWN, is_empty, is_masked, leaves
 
-_NAMING = ("name", "bucket", "identifier", "function_name", "family", "creation_token")
+NAMING = ("name", "bucket", "identifier", "function_name", "family", "creation_token")
+HANDLES = ("id", "arn", "kms_key_id", "kms_key_arn", "key_id", "secret_id", "secret_arn")
+_LABELS = NAMING + HANDLES
 _PAIRS = {
     "value": ("name", "key"),
     "Value": ("Name", "Key"),
@@ -38,7 +50,6 @@ _ECHOES = {
 }
 # What these mark is a generated secret, and never a name.
 _GENERATORS = ("random_", "tls_")
-_HANDLES = ("id", "arn", "kms_key_id", "kms_key_arn", "key_id", "secret_id", "secret_arn")
 # An origin tells its CDN from everyone else by such a header, whatever it is called.
 _SHARED_WITH_ORIGIN = ("custom_header", "custom_headers")
 # Too common to be taken for the secret when met elsewhere; hiding them would also reveal it.
@@ -61,9 +72,8 @@ class Draft(msgspec.Struct, gc=False):
     # What to look for in the rest of the document. True where a name or a shape gave it away,
     # False where it was only marked: a marked value is often a bucket's name or a host's.
     secrets: dict[str, bool] = {}
-    # The object's own names, id and ARN, which are no secret to anyone who can see the object.
-    names: tuple[str, ...] = ()
-    handles: tuple[str, ...] = ()
+    # What it has under NAMING and HANDLES, which is no secret to anyone who can see the object.
+    labels: tuple[Json, ...] = ()
     # Whether it holds base64 text, in which a search of the bytes cannot find a copy.
     encoded: bool = False
 
@@ -72,12 +82,15 @@ class Masker:
     def __init__(self, key: HashKey) -> None:
         self.fingerprints = Fingerprints(key)
         self._key = key.derive("long key")
+        # Strings in which there is nothing to hide, and names that say nothing of their value.
         self._harmless: set[str] = set()
+        self._silent: set[str] = set()
         self._draft = Draft()
         self._depth = 0
 
     def resource(self, kind: str, mode: str, values: Values | None, marks: Marks) -> Draft:
-        marks = marking.union(marks, schema_of(kind, mode).sensitive)
+        if by_schema := schema_of(kind, mode).sensitive:
+            marks = marking.union(marks, by_schema)
         if kind in _ECHOES and isinstance(marks, dict):
             source, echo = _ECHOES[kind]
             echoed = marks.get(source) if len(echo) == 1 else bool(marks.get(source)) or None
@@ -89,33 +102,40 @@ class Masker:
         if marks is True and values:
             marks = dict.fromkeys(values, True)
         draft = self.part(values, marks)
-        if kind.startswith(_GENERATORS):
+        if draft.secrets and kind.startswith(_GENERATORS):
             draft.secrets = dict.fromkeys(draft.secrets, True)
         if values and not is_logical(kind):
             if kind == "aws_iam_access_key" and isinstance(key_id := values.get("id"), str):
                 draft.value["id"] = key_id  # It has a key's shape, but only names one.
                 draft.secrets.pop(key_id, None)
-            draft.names = _strings(draft.value, _NAMING)
-            draft.handles = tuple(
-                text
-                for text in _strings(draft.value, _HANDLES)
-                if "://" not in text or is_unique_id(text)
-            )
+            draft.labels = tuple(map(draft.value.get, _LABELS))
         return draft
 
     def part(self, value: Json, marks: Marks = None, name: str = "") -> Draft:
-        """Mask any value: an output, a variable, a message. `value` is left as it is."""
+        """Mask any value: an output, a variable, a message.
+
+        `value` is left as it is, and the result shares with it what holds no secret.
+        """
         if len(self._harmless) > _REMEMBERED_STRINGS:
             self._harmless.clear()
+            self._silent.clear()
         self._draft = draft = Draft()
         self._depth = 0
-        draft.value = self._walk(value, True if TEAM.names(name) else marks, hint_of(name))
+        draft.value = self._walk(value, True if name and TEAM.names(name) else marks, hint_of(name))
         return draft
 
-    def address(self, address: str) -> str:
-        """A `for_each` key can be a URL with a password in it, or a token."""
+    def address(self, address: str, is_secret: Callable[[str], bool] | None = None) -> str:
+        """A `for_each` key can be a token or a URL with a password, or hold a copy of a secret.
+
+        One that `is_secret` is hidden whole, so that an apply log's can be matched with it.
+        """
+
+        def hidden(match: re.Match[str]) -> str:
+            key = self.part(match[1]).value
+            return f'["{self.fingerprints.of(key) if is_secret and is_secret(key) else key}"]'
+
         if '["' in address:
-            address = _STRING_KEY.sub(lambda key: f'["{self.part(key[1]).value}"]', address)
+            address = _STRING_KEY.sub(hidden, address)
         return address if len(address) * 4 < _ADDRESS_BYTES else self._fitted(address)
 
     def _fitted(self, address: str) -> str:
@@ -150,57 +170,78 @@ class Masker:
         if marks:
             return self._conceal(value, hint)
         if kind is str:
-            if hint > 0 and gives_away(hint, value):
-                return self._conceal(value, Hint.SECRET)
+            if hint > NONE and gives_away(hint, value):
+                return self._conceal(value, SECRET)
             return value if value in self._harmless or is_plain(value) else self._text(value)
-        if hint is Hint.SECRET and kind in (int, Decimal) and len(str(value)) > 5:
+        if hint is SECRET and kind in (int, Decimal) and len(str(value)) > 5:
             return self._conceal(value, hint)
         return value
 
     def _object(self, values: Values, marks: dict[Any, Any] | None, outer: Hint) -> Values:
-        if values.get("kind") == "Secret":
+        """Most of an import is spent in this loop, so what needs nothing is passed over first."""
+        if "kind" in values and values["kind"] == "Secret":
             marks = {**(marks or {}), "data": True, "stringData": True}
-        masked, harmless = dict(values), self._harmless
+        masked, harmless = values, self._harmless
+        silent = self._silent if outer <= NONE and not (marks and "*" in marks) else ()
         for key, value in values.items():
-            if not marks and (not value or value is True):
+            if marks and (key in marks or "*" in marks):
+                hidden = self._member(values, key, marks, outer)
+            elif not value:
                 continue
-            hint = hint_of(key)
-            if key in _PAIRS:
-                labels = (values.get(label) for label in _PAIRS[key])
-                hint = max((hint_of(n) for n in labels if isinstance(n, str)), default=hint)
-            if key in _SHARED_WITH_ORIGIN and type(value) is list:
-                hint = Hint.MAYBE
-            elif outer is Hint.MAYBE and key == "value":
-                hint = max(hint, outer)
-            elif outer is Hint.SECRET and hint is Hint.NONE:
-                hint = Hint.SECRET if key in _PAIRS else Hint.MAYBE
-            below = marks and marking.union(marks.get(key), marks.get("*"))
-            if hint is Hint.SECRET and TEAM.names(key):
-                below = True
-            if (
-                below
-                or hint > 0
-                or type(value) is not str
-                or not (value in harmless or is_plain(value))
-            ):
-                masked[key] = self._walk(value, below or None, hint)
+            elif key not in silent:
+                hidden = self._member(values, key, None, outer)
+            elif (kind := type(value)) is str:
+                if value in harmless:
+                    continue
+                if is_plain(value):
+                    harmless.add(value)
+                    continue
+                hidden = self._text(value)
+            elif kind is dict or kind is list:
+                hidden = self._walk(value, None, NONE)
+            else:
+                continue
+            if hidden is not value:
+                masked = masked if masked is not values else dict(values)
+                masked[key] = hidden
         return masked
 
+    def _member(self, values: Values, key: str, marks: dict[Any, Any] | None, outer: Hint) -> Json:
+        value, hint = values[key], hint_of(key)
+        if key in _PAIRS:
+            labels = (values.get(label) for label in _PAIRS[key])
+            hint = max((hint_of(n) for n in labels if isinstance(n, str)), default=hint)
+        elif hint <= NONE and key not in _SHARED_WITH_ORIGIN:
+            self._silent.add(key)
+        if key in _SHARED_WITH_ORIGIN and type(value) is list:
+            hint = MAYBE
+        elif outer is MAYBE and key == "value":
+            hint = max(hint, outer)
+        elif outer is SECRET and hint is NONE:
+            hint = SECRET if key in _PAIRS else MAYBE
+        below = marks and marking.union(marks.get(key), marks.get("*"))
+        if hint is SECRET and value is not True and TEAM.names(key):
+            below = True
+        return self._walk(value, below or None, hint)
+
     def _list(self, items: list[Json], marks: dict[Any, Any] | None, outer: Hint) -> list[Json]:
-        masked, flag = [], Hint.NONE
+        masked, flag = items, NONE
         for index, item in enumerate(items):
             below = marking.of_item(marks, index) if marks else None
             # In a command line, `--password` speaks for the next argument.
             is_flag = type(item) is str and item.startswith("--")
-            masked.append(self._walk(item, below, outer if is_flag else max(outer, flag)))
-            flag = hint_of(item) if is_flag and "=" not in item else Hint.NONE
+            hidden = self._walk(item, below, outer if is_flag or outer > flag else flag)
+            flag = hint_of(item) if is_flag and "=" not in item else NONE
+            if hidden is not item:
+                masked = masked if masked is not items else list(items)
+                masked[index] = hidden
         return masked
 
     def _text(self, text: str) -> str:
         if (document := embedded_json(text)) is not None:
             was_encoded, self._draft.encoded = self._draft.encoded, False
-            inner = self._walk(document, None, Hint.NONE)
-            masked = text if inner == document else encode(inner).decode()
+            inner = self._walk(document, None, NONE)
+            masked = text if inner is document or inner == document else encode(inner).decode()
             encoded, self._draft.encoded = self._draft.encoded, was_encoded
             if spans := list(TEAM.spans(masked)):  # A pattern can reach from a key to its value.
                 masked = self.fingerprints.over(masked, spans)
@@ -230,11 +271,11 @@ class Masker:
             if not isinstance(leaf, str):
                 continue
             named = hint_of(path[-1]) if path and isinstance(path[-1], str) else hint
-            if named is Hint.PUBLIC and path and not any(secret_spans(leaf)):
+            if named is PUBLIC and path and not any(secret_spans(leaf)):
                 continue
-            self._collect(leaf, certain=named is Hint.SECRET)
+            self._collect(leaf, certain=named is SECRET)
             if (document := embedded_json(leaf)) is not None:
-                self._collect_within(document, Hint.NONE)
+                self._collect_within(document, NONE)
             else:
                 self._text(leaf)
                 for _, decoded in encoded_texts(leaf):
@@ -254,7 +295,7 @@ class Masker:
 def _opaque(value: Json) -> Marks:
     """Another state's outputs lose their marks on the way, so whatever could be a secret is one."""
     if isinstance(value, str):
-        return (gives_away(Hint.MAYBE, value) and not _PUBLIC.fullmatch(value)) or None
+        return (gives_away(MAYBE, value) and not _PUBLIC.fullmatch(value)) or None
     members = (
         value.items()
         if isinstance(value, dict)
@@ -263,7 +304,3 @@ def _opaque(value: Json) -> Marks:
         else ()
     )
     return {key: below for key, child in members if (below := _opaque(child))} or None
-
-
-def _strings(values: Values, names: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(text for name in names if type(text := values.get(name)) is str)

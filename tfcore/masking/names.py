@@ -16,6 +16,10 @@ class Hint(IntEnum):
     SECRET = 2
 
 
+# Reading a member off its class is slow, and masking does it for every value.
+PUBLIC, NONE, MAYBE, SECRET = Hint.PUBLIC, Hint.NONE, Hint.MAYBE, Hint.SECRET
+
+
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
@@ -66,38 +70,38 @@ _READABLE = re.compile(
 @lru_cache(maxsize=16384)
 def hint_of(name: str) -> Hint:
     if TEAM.names(name.lstrip("-")):
-        return Hint.SECRET
+        return SECRET
     words = [word.lower() for word in _WORD.findall(name[-200:]) if not word.isdigit()]
     if not words:
-        return Hint.NONE
+        return NONE
     if words[0] == "existing":  # Helm's `existingSecret` names one.
-        return Hint.PUBLIC
+        return PUBLIC
     if _DOUBTFUL_ENDING.search("_".join(words)):
-        return Hint.MAYBE
+        return MAYBE
     if words[-1] in _DESCRIBING:
-        return Hint.PUBLIC
+        return PUBLIC
     while len(words) > 1 and words[-1] in _CARRIERS:
         words.pop()
     last, before = words[-1], words[-2] if len(words) > 1 else ""
     if last in ("key", "keys"):
         if before in _SECRET_KEYS:
-            return Hint.SECRET
-        return Hint.PUBLIC if before in _PLAIN_KEYS or not before else Hint.MAYBE
+            return SECRET
+        return PUBLIC if before in _PLAIN_KEYS or not before else MAYBE
     if last.startswith(("token", "pass")) and before in _PLAIN_TOKENS:
-        return Hint.PUBLIC
+        return PUBLIC
     if _SECRET.fullmatch(last):
-        return Hint.SECRET
+        return SECRET
     if words[-1] in _STAGES:
         return hint_of("_".join(words[:-1]))
     inside = any(map(_SECRET.fullmatch, words)) or ("key" in words and _SECRET_KEYS & {*words})
-    return Hint.MAYBE if inside or last in _DOUBTFUL else Hint.NONE
+    return MAYBE if inside or last in _DOUBTFUL else NONE
 
 
 def gives_away(hint: Hint, text: str) -> bool:
     """Whether `text`, found under a name with this hint, is a secret."""
-    if hint < Hint.MAYBE or not text or _NO_SECRET.fullmatch(text) or _POINTER.match(text):
+    if hint < MAYBE or not text or _NO_SECRET.fullmatch(text) or _POINTER.match(text):
         return False
-    if hint is Hint.SECRET:
+    if hint is SECRET:
         return True
     if len(text) < 8 or " " in text or (is_unique_id(text) and len(text) != 36):
         return False

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 
 from tfcore.documents import GZIP_MAGIC
-from tfcore.masking.names import Hint, gives_away, hint_of
+from tfcore.masking.names import MAYBE, NONE, PUBLIC, SECRET, Hint, gives_away, hint_of
 from tfcore.masking.team import TEAM
 
 Span = tuple[int, int]
@@ -26,70 +26,62 @@ _TOKEN = re.compile(
     r"|\w{14}\.atlasv1\.[\w-]{40,}|eyJ(?:(?![-_]eyJ)[\w-]){8,}+\.eyJ[\w-]{8,}\.[\w-]*"
     r"|\$(?:2[abxy]|[156y]|argon2\w*|apr1)\$[\w./$=,+]{20,})"
 )
-# Each pattern is tried only on text that holds its lower-case cue.
-_SHAPES = [
-    (cue, re.compile(pattern))
-    for cue, pattern in (
-        (
-            "private key",
-            r"(?s)(?P<secret>-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]*-----|\Z))",
-        ),
-        ("://", r"://[^\s/:@'\"]*:(?P<secret>[^\s'\"/]+|[^\s'\"\d](?:(?!://)[^\s'\"@])*+)@[\w\[$]"),
-        ("://", r"https?://(?P<secret>[\w-]{20,})@"),
-        ("@tcp(", r":(?P<secret>[^\s:]{1,200})@tcp\("),
-        ("@", r"(?<![\w/.:-])\w{1,60}:(?P<secret>[^\s:/@'\"]{1,200})@[\w.-]{1,200}:\d"),
-        ("pgpass", r"[\w.*-]{1,200}:[\d*]{1,5}:[\w*-]{1,60}:[\w*-]{1,60}:(?P<secret>[^\s'\"]+)"),
-        ("htpasswd", rf"htpasswd(?: +-\w+){{1,5}}(?: +\S{{1,200}}){{2}} +{_ARGUMENT}"),
-        ("hook", r"hooks\.slack\.com/(?:services|workflows|triggers)/(?P<secret>[\w/-]+)"),
-        (
-            "hook",
-            r"(?:discord(?:app)?\.com/api/webhooks|office\.com/webhookb2)/(?P<secret>[\w/@-]+)",
-        ),
-        ("pagerduty", r"pagerduty\.com/(?:integration|x-ere)/(?P<secret>\w+)"),
-        ("bearer ", r"(?i)\bbearer +(?P<secret>(?![a-z]+\b(?![-.]\w))[\w.~+/=-]{8,})"),
-        ("basic ", r"\bBasic +(?P<secret>(?![A-Z]?[a-z]+\b)[A-Za-z0-9+/]{8,}=*)"),
-        ("login", rf"\blogin\b[^\n|;&]{{0,300}}?\s(?:-p|-a)[ =]?\s*{_ARGUMENT}"),
-        (" -p", rf"\b(?:mysql\w*|mariadb[\w-]{{0,20}})\b[^\n|;&]{{0,300}}?\s-p{_ARGUMENT}"),
-        (" -p", rf"\b(?:sshpass|mongo\w*|useradd|usermod)\b[^\n|;&]{{0,300}}?\s-p\s*{_ARGUMENT}"),
-        (" -p", rf"\bsqlcmd\b[^\n|;&]{{0,300}}?\s-P\s*{_ARGUMENT}"),
-        ("redis-cli", rf"redis-cli\b[^\n|;&]{{0,300}}?\s-a\s+{_ARGUMENT}"),
-        ("curl", r"\s(?:-u|--user)[ =]?['\"]?[^\s:'\"]{0,200}:(?P<secret>[^\s'\"]+)"),
-        (
-            "passw",
-            rf"\b(?:echo|printf)\s+(?:-\w+\s+)?{_ARGUMENT}\s*\|[^\n]{{0,300}}?(?:passwd|password-stdin)",
-        ),
-        ("password", r"(?i)\bpassword\s+(?P<secret>'[^'\n]+')"),
-        ("identified", r"(?i)\bidentified\s+(?:with\s+\w+\s+)?by\s+(?P<secret>'[^'\n]+')"),
-        ("securestring", rf"(?i)ConvertTo-SecureString\s+(?:-String\s+)?(?!-){_ARGUMENT}"),
-        ("configure set", rf"configure set \S*(?:secret_access_key|session_token)\s+{_ARGUMENT}"),
-    )
-]
-# Forms in which a name says whether the value is a secret.
-_NAMED = [
-    (cue, re.compile(pattern))
-    for cue, pattern in (
-        (" --", rf"\s--(?P<name>[A-Za-z][\w-]{{0,80}})[ \t]+(?!-)(?={_ARGUMENT})"),
-        ("</", r"<(?P<name>[\w:.-]{1,80})[^<>]{0,200}>\s*(?P<secret>[^<>]*[^<>\s])\s*</"),
-        # `requirepass x` in redis.conf, and `password x` in .netrc.
-        (
-            "pass",
-            r"(?im)(?:^[ \t]*|\blogin \S{1,100} )(?P<name>\w{0,40}pass\w{0,20})"
-            rf"[ \t]+{_ARGUMENT}[ \t]*\r?$",
-        ),
-        ("define", rf"""define\(\s*['"](?P<name>\w{{1,80}})['"]\s*,\s*(?P<secret>{_QUOTED})"""),
-        (
-            "value:",
-            r"""(?m)^[ \t]*- value:[ \t]*(?P<secret>[^\r\n]*\S)"""
-            r"""\s+name:[ \t]*["']?(?P<name>[\w./-]{1,200})""",
-        ),
-        ("env ", rf"(?m)^[ \t]*ENV\s+(?P<name>\w+)[ \t]+{_ARGUMENT}"),
-        (
-            "value",
-            r"""(?i)\b(?:name|key)["']?\s*[:=]\s*["']?(?P<name>[\w./-]{1,200})["']?,?\s+"""
-            rf"""["']?value["']?\s*[:=][ \t]*(?P<secret>{_QUOTED}|[^\r\n]*\S)""",
-        ),
-    )
-]
+# Each pattern is compiled and tried only for text that holds its lower-case cue.
+_SHAPES = (
+    (
+        "private key",
+        r"(?s)(?P<secret>-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]*-----|\Z))",
+    ),
+    ("://", r"://[^\s/:@'\"]*:(?P<secret>[^\s'\"/]+|[^\s'\"\d](?:(?!://)[^\s'\"@])*+)@[\w\[$]"),
+    ("://", r"https?://(?P<secret>[\w-]{20,})@"),
+    ("@tcp(", r":(?P<secret>[^\s:]{1,200})@tcp\("),
+    ("@", r"(?<![\w/.:-])\w{1,60}:(?P<secret>[^\s:/@'\"]{1,200})@[\w.-]{1,200}:\d"),
+    ("pgpass", r"[\w.*-]{1,200}:[\d*]{1,5}:[\w*-]{1,60}:[\w*-]{1,60}:(?P<secret>[^\s'\"]+)"),
+    ("htpasswd", rf"htpasswd(?: +-\w+){{1,5}}(?: +\S{{1,200}}){{2}} +{_ARGUMENT}"),
+    ("hook", r"hooks\.slack\.com/(?:services|workflows|triggers)/(?P<secret>[\w/-]+)"),
+    (
+        "hook",
+        r"(?:discord(?:app)?\.com/api/webhooks|office\.com/webhookb2)/(?P<secret>[\w/@-]+)",
+    ),
+    ("pagerduty", r"pagerduty\.com/(?:integration|x-ere)/(?P<secret>\w+)"),
+    ("bearer ", r"(?i)\bbearer +(?P<secret>(?![a-z]+\b(?![-.]\w))[\w.~+/=-]{8,})"),
+    ("basic ", r"\bBasic +(?P<secret>(?![A-Z]?[a-z]+\b)[A-Za-z0-9+/]{8,}=*)"),
+    ("login", rf"\blogin\b[^\n|;&]{{0,300}}?\s(?:-p|-a)[ =]?\s*{_ARGUMENT}"),
+    (" -p", rf"\b(?:mysql\w*|mariadb[\w-]{{0,20}})\b[^\n|;&]{{0,300}}?\s-p{_ARGUMENT}"),
+    (" -p", rf"\b(?:sshpass|mongo\w*|useradd|usermod)\b[^\n|;&]{{0,300}}?\s-p\s*{_ARGUMENT}"),
+    (" -p", rf"\bsqlcmd\b[^\n|;&]{{0,300}}?\s-P\s*{_ARGUMENT}"),
+    ("redis-cli", rf"redis-cli\b[^\n|;&]{{0,300}}?\s-a\s+{_ARGUMENT}"),
+    ("curl", r"\s(?:-u|--user)[ =]?['\"]?[^\s:'\"]{0,200}:(?P<secret>[^\s'\"]+)"),
+    (
+        "passw",
+        rf"\b(?:echo|printf)\s+(?:-\w+\s+)?{_ARGUMENT}\s*\|[^\n]{{0,300}}?(?:passwd|password-stdin)",
+    ),
+    ("password", r"(?i)\bpassword\s+(?P<secret>'[^'\n]+')"),
+    ("identified", r"(?i)\bidentified\s+(?:with\s+\w+\s+)?by\s+(?P<secret>'[^'\n]+')"),
+    ("securestring", rf"(?i)ConvertTo-SecureString\s+(?:-String\s+)?(?!-){_ARGUMENT}"),
+    ("configure set", rf"configure set \S*(?:secret_access_key|session_token)\s+{_ARGUMENT}"),
+    # Forms in which a name says whether the value is a secret.
+    (" --", rf"\s--(?P<name>[A-Za-z][\w-]{{0,80}})[ \t]+(?!-)(?={_ARGUMENT})"),
+    ("</", r"<(?P<name>[\w:.-]{1,80})[^<>]{0,200}>\s*(?P<secret>[^<>]*[^<>\s])\s*</"),
+    # `requirepass x` in redis.conf, and `password x` in .netrc.
+    (
+        "pass",
+        r"(?im)(?:^[ \t]*|\blogin \S{1,100} )(?P<name>\w{0,40}pass\w{0,20})"
+        rf"[ \t]+{_ARGUMENT}[ \t]*\r?$",
+    ),
+    ("define", rf"""define\(\s*['"](?P<name>\w{{1,80}})['"]\s*,\s*(?P<secret>{_QUOTED})"""),
+    (
+        "value:",
+        r"""(?m)^[ \t]*- value:[ \t]*(?P<secret>[^\r\n]*\S)"""
+        r"""\s+name:[ \t]*["']?(?P<name>[\w./-]{1,200})""",
+    ),
+    ("env ", rf"(?m)^[ \t]*ENV\s+(?P<name>\w+)[ \t]+{_ARGUMENT}"),
+    (
+        "value",
+        r"""(?i)\b(?:name|key)["']?\s*[:=]\s*["']?(?P<name>[\w./-]{1,200})["']?,?\s+"""
+        rf"""["']?value["']?\s*[:=][ \t]*(?P<secret>{_QUOTED}|[^\r\n]*\S)""",
+    ),
+)
 _ASSIGNED = re.compile(
     r"""(?<![\w.-])(?P<name>[\w.-]{2,200})(?:(?:\\?["'])?\]?[ \t]*(?:=>|:=|=(?!=)|:(?=\s))"""
     r"""|\\?["'][ \t]*:|(?<!\d):(?=[^\s:/]+(?:\s|["']|$)))[ \t]*"""
@@ -124,9 +116,9 @@ def secret_spans(text: str) -> Iterator[Span]:
     if not _HAS_STRUCTURE.search(text) and '"' not in text:
         return
     lower = text.lower()
-    for cue, pattern in (*_SHAPES, *_NAMED):
-        for match in pattern.finditer(text) if cue in lower else ():
-            hint = hint_of(match["name"]) if "name" in pattern.groupindex else Hint.SECRET
+    for pattern in [pattern for cue, pattern in _SHAPES if cue in lower]:
+        for match in re.finditer(pattern, text):
+            hint = hint_of(match["name"]) if "name" in match.re.groupindex else SECRET
             yield from _if_secret(text, match.span("secret"), hint)
     yield from _assignments(text)
 
@@ -155,20 +147,20 @@ def _assignments(text: str) -> Iterator[Span]:
         holds_data = is_manifest and name in ("data", "stringData")
         lead = text[max(0, start - 200) : start].rpartition("\n")[2]
         in_query = lead.endswith(("?", "&"))
-        hint = Hint.MAYBE if in_query and name in ("key", "code") else hint_of(name)
+        hint = MAYBE if in_query and name in ("key", "code") else hint_of(name)
         # With no space after it, the colon may be part of an ARN or an IAM action.
         if match[0] == f"{name}:" and text[match.end() : match.end() + 1].strip():
-            hint = Hint.MAYBE if hint is Hint.SECRET and not lead.endswith(":") else Hint.NONE
-        if hint < Hint.MAYBE and not holds_data:
+            hint = MAYBE if hint is SECRET and not lead.endswith(":") else NONE
+        if hint < MAYBE and not holds_data:
             continue
         value = _value_pattern(lead).match(text, match.end())
         spans: Iterable[Span] = ()
         if (value and _BLOCK_START.fullmatch(value[0])) or (holds_data and not value):
             spans = _block_below(text, match.end(), len(lead), value[0] if value else "")
-        elif not value and hint is Hint.SECRET:
+        elif not value and hint is SECRET:
             spans = _entries_below(text, match.end(), len(lead))
         elif value and value[0] not in ("{", "[", "{}", "[]"):
-            spans = _if_secret(text, value.span(), Hint.SECRET if holds_data else hint)
+            spans = _if_secret(text, value.span(), SECRET if holds_data else hint)
         for span in spans:
             hidden_until = max(hidden_until, span[1])
             yield span
@@ -198,8 +190,8 @@ def _entries_below(text: str, position: int, indent: int) -> Iterator[Span]:
     """The values nested under a secret's name in YAML, unless their own names clear them."""
     for start, end in _block_below(text, position, indent, ""):
         for entry in _ENTRY.finditer(text, start, end):
-            if (name := entry["name"] or "") != "key" and hint_of(name) is not Hint.PUBLIC:
-                hint = Hint.SECRET if name == "value" else Hint.MAYBE
+            if (name := entry["name"] or "") != "key" and hint_of(name) is not PUBLIC:
+                hint = SECRET if name == "value" else MAYBE
                 yield from _if_secret(text, entry.span("secret"), hint)
 
 

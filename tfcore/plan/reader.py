@@ -6,10 +6,10 @@ from functools import partial
 import msgspec
 
 from tfcore.addresses import Address, format_key, without_keys
-from tfcore.documents import Json, Values, decode, reading, unpack
+from tfcore.documents import Json, decode, reading, unpack
 from tfcore.errors import InputError
 from tfcore.keys import HashKey
-from tfcore.masking.marks import Marks
+from tfcore.masking.marks import Marks, union
 from tfcore.plan import layout
 from tfcore.plan.digest import plan_digest
 from tfcore.plan.drift import Refreshed, classify
@@ -48,7 +48,7 @@ class _Reader:
     def __init__(self, file: File, key: HashKey | None) -> None:
         self.file, self.key = file, key
         self.secrets = PlanSecrets(key or HashKey.random(), file)
-        self.entries = {entry.place: entry for entry in file.resource_changes or ()}
+        self.entries = {(e.address, e.deposed or ""): e for e in file.resource_changes or ()}
         self.refreshed = {e.place: e for e in file.resource_drift or () if e.mode == "managed"}
         self.plan = Plan(
             terraform_version=file.terraform_version or "",
@@ -60,24 +60,27 @@ class _Reader:
 
     def read(self) -> Plan:
         plan = self.plan
-        acting = [entry for entry in self.entries.values() if _does_something(entry)]
         refreshed = [self._refreshed(entry) for entry in self.refreshed.values()]
+        acting = []
+        for place, entry in self.entries.items():
+            if _does_something(entry):
+                acting.append(entry)
+            elif entry.change.actions == ["no-op"]:
+                self._leave(place, entry.type, entry.mode, entry.change.before, self._marks(place))
         plan.changes = [self._change(entry) for entry in acting]
-        for entry in self.entries.values():
-            if entry.change.actions == ["no-op"] and not _does_something(entry):
-                self._leave(
-                    entry.place, entry.type, entry.mode, entry.change.before, self._marks(entry)
-                )
         left_out = self._read_prior_state()
         plan.outputs = list(self._outputs())
         plan.failed_checks = list(self._failed_checks())
         self._hide_copies(refreshed)
+        self._mask_addresses(refreshed)
         self._annotate(acting)
         plan.drift = classify(refreshed, plan, self.file.config_module)
         self._note_scope(left_out)
         if self.key:
             plan.digest = plan_digest(self.key, self.file, acting)
-            plan.prior_digest = content_digest(self.stored.values())
+            plan.prior_digest = content_digest(
+                (self.secrets.address(address), mac) for address, mac in self.stored.values()
+            )
         return plan
 
     def _annotate(self, acting: list[Entry]) -> None:
@@ -85,13 +88,13 @@ class _Reader:
         blocks = self.file.config_module.blocks() if forgets else ()
         declared = {block.address: address for address, block in blocks}
         for entry, change in zip(acting, self.plan.changes, strict=True):
-            change.unmarked_secrets = unmarked_secrets(change, self._marks(entry))
+            change.unmarked_secrets = unmarked_secrets(change, self._marks(entry.place))
             change.likeness = likeness(change)
             if change.action is Action.FORGET:
                 change.successor = declared.get(without_keys(change.parsed_address.local), "")
 
     def _note_scope(self, left_out: int) -> None:
-        plan, file, address = self.plan, self.file, self.secrets.masker.address
+        plan, file, address = self.plan, self.file, self.secrets.address
         plan.invocations = [
             address(str(c.get("address", ""))) for c in file.action_invocations or ()
         ]
@@ -101,14 +104,15 @@ class _Reader:
         # OpenTofu has no `complete`, but a targeted plan has no entry for what it left out.
         plan.partial = file.errored or not file.complete or bool(left_out and self.entries)
 
-    def _marks(self, entry: Entry) -> Marks:
-        both = (self.entries.get(entry.place), self.refreshed.get(entry.place))
-        return marks_of(*(found.change for found in both if found))
+    def _marks(self, place: Place) -> Marks:
+        planned, refreshed = self.entries.get(place), self.refreshed.get(place)
+        found = marks_of(planned.change) if planned else None
+        return union(found, marks_of(refreshed.change)) if refreshed else found
 
     def _remember(self, place: Place, address: str, values: Json) -> int | None:
         if place not in self.stored and isinstance(values, dict):
             mac = value_mac(self.key, values) if self.key else 0
-            self.stored[place] = self.secrets.masker.address(address), mac
+            self.stored[place] = address, mac
         return self.stored[place][1] if place in self.stored else None
 
     def _refreshed(self, entry: Entry) -> Refreshed:
@@ -116,11 +120,10 @@ class _Reader:
         planned = self.entries.get(entry.place, entry)
         origin = entry.previous_address or planned.previous_address or entry.address
         self._remember(entry.place, origin, before)
-        take = partial(self.secrets.take, entry.type, entry.mode, marked=self._marks(entry))
-        address = self.secrets.masker.address(entry.address)
+        take = partial(self.secrets.take, entry.type, entry.mode, marked=self._marks(entry.place))
         return Refreshed(
-            address=address,
-            previous_address=self.secrets.masker.address(origin) if origin != entry.address else "",
+            address=entry.address,
+            previous_address=origin if origin != entry.address else "",
             deposed=entry.deposed or "",
             type=entry.type,
             before=take(before),
@@ -129,13 +132,13 @@ class _Reader:
         )
 
     def _change(self, entry: Entry) -> Change:
-        delta, address = entry.change, self.secrets.masker.address
+        delta = entry.change
         kind = Address.parse(entry.address).type
         before = decode(delta.before)
-        take = partial(self.secrets.take, kind, entry.mode, marked=self._marks(entry))
+        take = partial(self.secrets.take, kind, entry.mode, marked=self._marks(entry.place))
         origin = entry.previous_address or entry.address
         change = Change(
-            address=address(entry.address),
+            address=entry.address,
             type=kind,
             action=_action(delta.actions),
             steps=delta.actions,
@@ -143,7 +146,7 @@ class _Reader:
             deposed=entry.deposed or "",
             provider=entry.provider_name,
             reason=entry.action_reason or "",
-            previous_address=address(origin) if origin != entry.address else "",
+            previous_address=origin if origin != entry.address else "",
             before=take(before),
             after=take(planned_value(delta)),
             replace_paths=[
@@ -163,13 +166,8 @@ class _Reader:
         if mode == "managed":
             self._remember(place, place[0], values)
         self.secrets.take(kind, mode, values, marked)
-        load = partial(self._masked, kind, mode, raw, marked)
-        self.plan.unchanged.append(
-            Existing(self.secrets.masker.address(place[0]), kind, mode, load)
-        )
-
-    def _masked(self, kind: str, mode: str, raw: msgspec.Raw, marked: Marks) -> Values:
-        return self.secrets.give(self.secrets.take(kind, mode, decode(raw), marked)) or {}
+        load = partial(self.secrets.values, kind, mode, raw, marked)
+        self.plan.unchanged.append(Existing(place[0], kind, mode, load))
 
     def _read_prior_state(self) -> int:
         """Take in what only the prior state holds. Returns how much of it is managed."""
@@ -179,10 +177,10 @@ class _Reader:
             # Terraform 0.12 and 0.13 leave out the module and the key.
             if module.address and not address.startswith("module."):
                 address = f"{module.address}.{address}"
-            if not address.endswith("]"):
+            if resource.index is not None and not address.endswith("]"):
                 address += format_key(resource.index)
             if resource.depends_on:
-                self.plan.dependencies[self.secrets.masker.address(address)] = resource.depends_on
+                self.plan.dependencies[address] = resource.depends_on
             place = address, resource.deposed_key
             if place not in self.entries:
                 left_out += resource.mode == "managed"
@@ -202,7 +200,7 @@ class _Reader:
             for found in check.instances or [check]:
                 if found.status in ("fail", "error"):
                     messages = [problem.message for problem in found.problems or ()]
-                    address = self.secrets.masker.address(found.address.to_display)
+                    address = found.address.to_display
                     yield Check(address, check.address.kind, self.secrets.take_part(messages))
 
     def _hide_copies(self, refreshed: list[Refreshed]) -> None:
@@ -215,3 +213,14 @@ class _Reader:
         sides = [*self.plan.changes, *self.plan.outputs, *refreshed]
         for item in sides:
             item.before, item.after = give(item.before), give(item.after)
+
+    def _mask_addresses(self, refreshed: list[Refreshed]) -> None:
+        plan, masked = self.plan, self.secrets.address
+        movable: list[Change | Refreshed] = [*plan.changes, *refreshed]
+        for item in movable:
+            item.previous_address = masked(item.previous_address)
+        placed: list[Change | Refreshed | Existing | Check]
+        placed = [*movable, *plan.unchanged, *plan.failed_checks]
+        for found in placed:
+            found.address = masked(found.address)
+        plan.dependencies = {masked(at): needs for at, needs in plan.dependencies.items()}

@@ -1,6 +1,7 @@
 """Masking a plan. Every part is taken in before any is given out, since copies go both ways."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import msgspec
 
@@ -16,14 +17,14 @@ from tfcore.values import UNKNOWN
 def marks_in(masks: Iterable[msgspec.Raw]) -> Marks:
     found: Marks = None
     for mask in masks:
-        if b"true" in bytes(mask):
+        if len(mask) > 2 and b"true" in bytes(mask):
             found = marks.union(found, marks.from_mask(decode(mask)))
     return found
 
 
-def marks_of(*deltas: Delta) -> Marks:
+def marks_of(delta: Delta) -> Marks:
     """What is secret on either side of a change is secret on both."""
-    return marks_in(mask for d in deltas for mask in (d.before_sensitive, d.after_sensitive))
+    return marks_in((delta.before_sensitive, delta.after_sensitive))
 
 
 def planned_value(delta: Delta) -> Json:
@@ -46,9 +47,8 @@ def _with_unknown(value: Json, unknown: Marks) -> Json:
 
 class PlanSecrets:
     def __init__(self, key: HashKey, file: File) -> None:
-        self.masker = Masker(key)
+        self._masker = Masker(key)
         self._drafts: list[Draft] = []
-        self._copies: Copies | None = None
         declared = file.config_module.variables or {}
         for name, variable in (file.variables or {}).items():
             sensitive = name in declared and declared[name].sensitive
@@ -57,11 +57,11 @@ class PlanSecrets:
     def take(self, kind: str, mode: str, values: Json, marked: Marks) -> Values | None:
         """The first pass over a resource's values."""
         values = values if isinstance(values, dict) else None
-        taken: Values | None = self._keep(self.masker.resource(kind, mode, values, marked))
+        taken: Values | None = self._keep(self._masker.resource(kind, mode, values, marked))
         return taken
 
     def take_part(self, value: Json, marked: Marks = None, name: str = "") -> Json:
-        return self._keep(self.masker.part(value, marked, name))
+        return self._keep(self._masker.part(value, marked, name))
 
     def take_import_id(self, kind: str, importing: Values) -> str:
         # The id that imports a `random_password` is the password.
@@ -73,9 +73,18 @@ class PlanSecrets:
         self._drafts.append(draft)
         return value
 
+    @cached_property
+    def _copies(self) -> Copies:
+        return Copies(self._masker.fingerprints, self._drafts)
+
     def give(self, value: Json) -> Json:
         """The second pass, over something that was taken."""
-        if self._copies is None:
-            self._copies = Copies(self.masker.fingerprints, self._drafts)
-            self._copies.spare_names(self._drafts)
         return self._copies.hide(value)
+
+    def address(self, address: str) -> str:
+        """Part of the second pass, since a key can be a copy."""
+        return self._masker.address(address, self._copies.is_in)
+
+    def values(self, kind: str, mode: str, raw: msgspec.Raw, marked: Marks) -> Values:
+        """Both passes, over a resource that was taken before."""
+        return self.give(self.take(kind, mode, decode(raw), marked)) or {}

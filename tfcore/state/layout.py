@@ -59,7 +59,7 @@ class File(msgspec.Struct):
     serial: int | None = None
     lineage: str | None = None
     outputs: Values | None = None
-    resources: list[msgspec.Raw] | None = None
+    resources: list[Block] | None = None
     modules: list[_Module3] | None = None
     encrypted_data: str | None = None
     meta: Any = None
@@ -67,7 +67,6 @@ class File(msgspec.Struct):
 
 
 _decode_file = msgspec.json.Decoder(File, float_hook=Decimal).decode
-decode_block = msgspec.json.Decoder(Block).decode
 decode_entry = msgspec.json.Decoder(Entry, float_hook=Decimal).decode
 
 
@@ -100,7 +99,7 @@ def _upgrade(file: File, modules: list[_Module3]) -> None:
         if not path:
             file.outputs = module.outputs
         for key, resource in (module.resources or {}).items():
-            file.resources.append(msgspec.Raw(encode(_block(path, key, resource))))
+            file.resources.append(_block(path, key, resource))
 
 
 def _block(module: str, key: str, resource: _Resource3) -> Block:
