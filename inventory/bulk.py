@@ -1,11 +1,12 @@
 """Writing and fetching many rows, at a fifth of the cost of model instances."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
 from typing import Any, TypeVar
 
 from django.core.exceptions import EmptyResultSet
-from django.db import connection, models
+from django.db import connection, models, transaction
 
 T = TypeVar("T")
 
@@ -22,9 +23,16 @@ def insert(
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(
-                f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", list(rows)
-            )
+            statement = f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})"
+            cursor.executemany(statement, rows)  # type: ignore[arg-type]  # Any iterable will do.
+
+
+def one_commit() -> AbstractContextManager[None]:
+    """For many small transactions in a row. SQLite writes each page that a commit touches whole.
+
+    PostgreSQL does not, and there the locks of several workspaces could end in a deadlock.
+    """
+    return transaction.atomic() if connection.vendor == "sqlite" else nullcontext()
 
 
 def tuples(rows: models.QuerySet[Any], *fields: str) -> list[Any]:

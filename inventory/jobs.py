@@ -12,13 +12,14 @@ from inventory.history.settling import RECHECK_REFERENCES, settle
 from inventory.live import checking
 from inventory.models import CloudAccount, Source, Workspace
 from inventory.stores import StoreError
-from inventory.sync import listing, reading
+from inventory.sync import heads, listing, reading
 from jobs.queue import enqueue
 from jobs.registry import handles, on_tick
 from jobs.runner import RetryLaterError
 
 POLL = "poll"
 READ = "read"
+READ_HEADS = "read-heads"
 LIVE_CHECK = "live-check"
 
 
@@ -42,7 +43,18 @@ def queue_due(locations: QuerySet[Any], kind: str, seconds: int | None = None) -
 def poll(source_id: int) -> None:
     if source := Source.objects.filter(pk=source_id).first():
         listing.poll(source)
-        enqueue(READ, reading.unfinished([source]).values_list("pk", flat=True))
+        grouped = heads.waiting([source])
+        enqueue(READ_HEADS, set(grouped.values()))
+        enqueue(READ, {*reading.unfinished([source]).values_list("pk", flat=True)} - {*grouped})
+
+
+@handles(READ_HEADS)
+def read_heads(group: int) -> None:
+    try:
+        heads.read_group(group)
+    finally:  # Whatever went wrong with one of them must not hold up the others.
+        left = reading.unfinished(Source.objects.all()).filter(pk__in=heads.members(group))
+        enqueue(READ, left.values_list("pk", flat=True))
 
 
 @handles(READ)

@@ -41,8 +41,14 @@ def workspace_for_plan(viewer: Viewer, text: str) -> Workspace:
 
 def workspace_at(source: Source, key: str) -> Workspace:
     """Where sources overlap, a key stays with the one that found it first."""
-    defaults = {"source": source, "key": key, "name": workspace_name(source.root, key)}
-    return Workspace.objects.get_or_create(url=f"{source.root}/{key}", defaults=defaults)[0]
+    new = new_workspace(source, key)
+    defaults = {"source": source, "key": key, "name": new.name}
+    return Workspace.objects.get_or_create(url=new.url, defaults=defaults)[0]
+
+
+def new_workspace(source: Source, key: str) -> Workspace:
+    name = workspace_name(source.root, key)
+    return Workspace(source=source, key=key, url=f"{source.root}/{key}", name=name)
 
 
 def _source_of(url: str) -> tuple[Source, str]:

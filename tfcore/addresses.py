@@ -64,7 +64,7 @@ def checked(address: str) -> str:
 
 
 def module_of(address: str) -> str:
-    return _match(address)["module"] or ""
+    return _match(address)["module"] or "" if address.startswith("module.") else ""
 
 
 class Address(NamedTuple):
@@ -100,7 +100,7 @@ def module_steps(module: str) -> list[str]:
 
 def without_keys(address: str) -> str:
     """The block that declares an instance, as `dependencies` and the configuration name it."""
-    return _KEYS.sub("", address)
+    return _KEYS.sub("", address) if "[" in address else address
 
 
 @lru_cache(maxsize=256)

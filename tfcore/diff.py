@@ -97,6 +97,9 @@ class _Differ:
 
     def _value(self, key: str, old: Json, new: Json, path: Path, depth: int) -> Iterator[Line]:
         same = old == new != UNKNOWN
+        if same and type(old) not in (dict, list) and not _is_structured(old):
+            yield Line(depth, SAME, key, literal(old))
+            return
         sign = SAME if same else ADDED if old is None else REMOVED if new is None else CHANGED
         line = Line(depth, sign, key, forces=not same and path in self._forcing)
         if is_masked(old) or is_masked(new):
@@ -151,6 +154,10 @@ class _Differ:
             pairs = _set_pairs(old, new) if is_set else _list_pairs(old, new)
         for index, (one, other) in enumerate(pairs):
             yield from self._value("", one, other, (*path, index), depth)
+
+
+def _is_structured(value: Json) -> bool:
+    return type(value) is str and ("\n" in value or "{" in value or "[" in value)
 
 
 def _document(value: Json) -> Json:

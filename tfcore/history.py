@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from enum import StrEnum
+from functools import lru_cache
+from operator import attrgetter
 
 import msgspec
 
@@ -36,6 +38,9 @@ class Kind(StrEnum):
 # Nobody decided these, so lists leave them out unless asked.
 QUIET_KINDS = (Kind.REFRESHED, Kind.RESHAPED)
 
+_place = attrgetter("address", "deposed")
+_recently_loaded = lru_cache(maxsize=8)(Body.load)
+
 
 class Held(msgspec.Struct, eq=False, gc=False):
     """A managed instance in one version."""
@@ -44,8 +49,13 @@ class Held(msgspec.Struct, eq=False, gc=False):
     deposed: str
     body_mac: int
     value_mac: int
-    body: Body
+    # Encoded, since a whole state's bodies take five times the room when they are decoded.
+    json: bytes | str
     identity: Identity
+
+    @property
+    def body(self) -> Body:
+        return _recently_loaded(self.json)
 
     @property
     def place(self) -> Place:
@@ -70,10 +80,10 @@ def observe(
     old: Iterable[Held], new: Iterable[Held], *, same_lineage: bool = True
 ) -> Iterator[Observation]:
     """Instances that are the same in both versions may be left out of both."""
-    gone = {held.place: held for held in sorted(old, key=lambda held: held.place)}
+    gone = {held.place: held for held in sorted(old, key=_place)}
     former = dict(gone)
     come = []
-    for after in sorted(new, key=lambda held: held.place):
+    for after in sorted(new, key=_place):
         before = gone.get(after.place)
         if before and _is_same(before, after, same_lineage):
             del gone[after.place]

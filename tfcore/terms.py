@@ -1,6 +1,7 @@
 """The strings by which an instance can be found."""
 
 import re
+from functools import lru_cache
 
 from tfcore.documents import Json, Values
 from tfcore.values import FINGERPRINT_START
@@ -32,40 +33,50 @@ def terms_of(values: Values) -> dict[str, bool]:
     found: list[str] = []
     own: list[str] = []
     for name, value in values.items():
+        if not value:
+            continue
         kind = type(value)
         if kind is str:
             if name in _OWN:
-                own.append(value)
-            elif len(value) > 2 and name not in UNINDEXED:
+                own.append(normalise(value))
+            elif name not in UNINDEXED:
                 _gather(value, found)
         elif kind is dict and name in _TAGS:
             if name != "tags_all" or value != values.get("tags"):
-                tags = {key: text for key, text in value.items() if type(text) is str}
-                found += [f"{TAG_PREFIX}{key}={text}" for key, text in tags.items()]
-                own.append(tags.get("Name", ""))
-                _gather(value, found)
-        elif value and (kind is dict or kind is list):
+                for key, text in value.items():
+                    if type(text) is str:
+                        found.append(normalise(f"{TAG_PREFIX}{key}={text}"))
+                        own += [normalise(text)] if key == "Name" and text else ()
+                    _gather(text, found)
+        elif kind is dict or kind is list:
             _gather(value, found)
-    terms = dict.fromkeys(map(normalise, found), False) | dict.fromkeys(map(normalise, own), True)
-    return {
-        term: is_own for term, is_own in terms.items() if term and FINGERPRINT_START not in term
-    }
+    terms = dict.fromkeys(found, False) | dict.fromkeys(own, True)
+    if FINGERPRINT_START in "".join(terms):
+        return {term: is_own for term, is_own in terms.items() if FINGERPRINT_START not in term}
+    return terms
 
 
 def _gather(value: Json, found: list[str]) -> None:
-    if type(value) is str:
-        if '"' in value or "\n" in value:
-            found += _references(value)
-        elif len(value) > 2:
-            found.append(value)
-            if "/" in value or ":" in value or " " in value:
-                found += _references(value)
-    elif type(value) is dict:
-        for child in value.values():
+    kind = type(value)
+    if kind is str:
+        found += _remembered_terms_in(value) if len(value) < 2000 else _terms_in(value)
+    elif kind is dict or kind is list:
+        for child in filter(None, value.values() if kind is dict else value):
             _gather(child, found)
-    elif type(value) is list:
-        for child in value:
-            _gather(child, found)
+
+
+def _terms_in(text: str) -> list[str]:
+    if '"' in text or "\n" in text:
+        found = _references(text)
+    elif "/" in text or ":" in text or " " in text:
+        found = [text, *_references(text)]
+    else:
+        found = [text]
+    return [normalise(term) for term in found if len(term) > 2]
+
+
+# Zones, tags and policies recur all over an estate.
+_remembered_terms_in = lru_cache(maxsize=4096)(_terms_in)
 
 
 def _references(text: str) -> list[str]:

@@ -29,7 +29,7 @@ def shown(text: str) -> str:
 
 def is_masked(value: Json) -> bool:
     """Whether the whole value is hidden."""
-    return isinstance(value, str) and FINGERPRINT.fullmatch(value) is not None
+    return type(value) is str and not value.isascii() and FINGERPRINT.fullmatch(value) is not None
 
 
 def is_empty(value: Json) -> bool:

@@ -11,7 +11,7 @@ from tfcore.history import Held, Observation, observe
 
 def _held(spans: QuerySet[Span]) -> list[Held]:
     return [
-        Held(s.address, s.deposed, s.body_id, s.value_mac, s.body.content, s.body.content.identity)
+        Held(s.address, s.deposed, s.body_id, s.value_mac, s.body.json, s.body.content.identity)
         for s in spans.select_related("body")
     ]
 

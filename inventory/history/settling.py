@@ -21,15 +21,20 @@ RECHECK_REFERENCES = "recheck-references"
 
 def mark_unsettled(workspace: Workspace, since: int) -> None:
     """Call it on the locked workspace, in the transaction that makes the change."""
+    workspace.store(**unsettling(workspace, since))
+
+
+def unsettling(workspace: Workspace, since: int) -> dict[str, int]:
+    """The fields that mark it, for a caller that stores others too."""
     earlier = workspace.unsettled_from
-    workspace.store(
-        unsettled_from=since if earlier is None else min(earlier, since),
-        revision=workspace.revision + 1,
-    )
+    return {
+        "unsettled_from": since if earlier is None else min(earlier, since),
+        "revision": workspace.revision + 1,
+    }
 
 
 def settle(workspace: Workspace) -> None:
-    with transaction.atomic():
+    with transaction.atomic(savepoint=False):
         locked = workspace.lock()
         if locked.unsettled_from is None:
             return
@@ -37,7 +42,8 @@ def settle(workspace: Workspace) -> None:
         marks.refresh(locked, locked.unsettled_from)
         shared = _shared_objects(locked, locked.unsettled_from)
         _relate(locked, shared[locked.pk])
-    for peer in Workspace.objects.filter(pk__in=shared.keys() - {locked.pk}):
+    peers = shared.keys() - {locked.pk}
+    for peer in Workspace.objects.filter(pk__in=peers) if peers else ():
         with transaction.atomic():
             _relate(peer.lock(), shared[peer.pk])
     if Event.objects.filter(seen=Kind.REMOVED).exists():

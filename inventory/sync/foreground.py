@@ -2,8 +2,9 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from functools import partial
 
 from django.db import connections
 from django.db.models import Sum
@@ -12,12 +13,15 @@ from inventory.history import orphans
 from inventory.history.settling import settle
 from inventory.models import Source, Version, Workspace
 from inventory.stores import StoreError
-from inventory.sync import reading
+from inventory.sync import heads, reading
 from jobs.children import start_pool_process
 
 # Below this, starting processes takes longer than they save.
 _WORTH_SHARING_BYTES = 16 * 1024 * 1024
 _MOST_PROCESSES = 4
+
+# From a subject to the number of versions read, and whether there are more.
+Step = Callable[[int], tuple[int, bool]]
 
 
 def pending_versions(sources: list[Source]) -> int:
@@ -27,21 +31,21 @@ def pending_versions(sources: list[Source]) -> int:
 
 def read_all(sources: list[Source]) -> Iterator[int]:
     """Yields the number of versions that each batch got through. Heads come first."""
-    waiting = deque(reading.unfinished(sources).values_list("pk", flat=True))
+    unfinished = reading.unfinished(sources).values_list("pk", flat=True)
     pending = Version.objects.filter(workspace__source__in=sources, status=Version.Status.PENDING)
     is_much = pending.aggregate(size=Sum("size", default=0))["size"] > _WORTH_SHARING_BYTES
-    processes = min(os.cpu_count() or 1, len(waiting), _MOST_PROCESSES) if is_much else 1
-    for workspace_id, versions, more in (
-        _shared(waiting, processes) if processes > 1 else _alone(waiting)
-    ):
-        if more:
-            waiting.append(workspace_id)
-        yield versions
+    processes = min(os.cpu_count() or 1, unfinished.count(), _MOST_PROCESSES) if is_much else 1
+    run = partial(_shared, processes=processes) if processes > 1 else _alone
+    yield from run(_read_heads, deque(sorted(set(heads.waiting(sources).values()))))
+    yield from run(_read_batch, deque(unfinished.all()))
     orphans.recheck_references()
 
 
-def _step(workspace_id: int) -> tuple[int, int, bool]:
-    """One batch: the workspace, how many versions it got through, and whether there are more."""
+def _read_heads(group: int) -> tuple[int, bool]:
+    return heads.read_group(group), False
+
+
+def _read_batch(workspace_id: int) -> tuple[int, bool]:
     workspace = Workspace.objects.select_related("source").get(pk=workspace_id)
     pending = workspace.pending_count
     try:
@@ -50,20 +54,28 @@ def _step(workspace_id: int) -> tuple[int, int, bool]:
         more = False  # The workspace has the sentence, and the next sync tries again.
     if not more:
         settle(workspace)
-    return workspace_id, max(0, pending - workspace.pending_count), more
+    return max(0, pending - workspace.pending_count), more
 
 
-def _alone(waiting: deque[int]) -> Iterator[tuple[int, int, bool]]:
+def _alone(step: Step, waiting: deque[int]) -> Iterator[int]:
     while waiting:
-        yield _step(waiting.popleft())
+        versions, more = step(subject := waiting.popleft())
+        waiting += [subject] * more
+        yield versions
 
 
-def _shared(waiting: deque[int], processes: int) -> Iterator[tuple[int, int, bool]]:
+def _shared(step: Step, waiting: deque[int], processes: int) -> Iterator[int]:
+    if len(waiting) < 2:
+        yield from _alone(step, waiting)
+        return
     connections.close_all()  # A connection cannot be shared with a child.
     with ProcessPoolExecutor(processes, initializer=start_pool_process) as pool:
-        running: set[Future[tuple[int, int, bool]]] = set()
+        running: dict[Future[tuple[int, bool]], int] = {}
         while waiting or running:
             while waiting and len(running) < 2 * processes:
-                running.add(pool.submit(_step, waiting.popleft()))
-            done, running = wait(running, return_when=FIRST_COMPLETED)
-            yield from (future.result() for future in done)
+                subject = waiting.popleft()
+                running[pool.submit(step, subject)] = subject
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                (versions, more), subject = future.result(), running.pop(future)
+                waiting += [subject] * more
+                yield versions

@@ -1,9 +1,10 @@
 """Polling a source: which keys it holds, and which of them have new versions."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from inventory.bulk import chunks
@@ -12,9 +13,10 @@ from inventory.models import SkippedKey, Source, Workspace
 from inventory.stores import Listed, Store, StoreError, open_store
 from inventory.sync import locks
 from inventory.sync.discovery import NOT_A_STATE, is_lock, skip_reason
-from inventory.sync.versions import list_versions, record_versions
+from inventory.sync.versions import list_versions, record_new_keys, record_versions
 
 FULL_LISTING_EVERY = timedelta(days=1)
+_KEYS_AT_ONCE = 200
 
 
 def poll(source: Source) -> bool:
@@ -51,39 +53,48 @@ class _Poll:
     def list_all(self, *, full: bool) -> None:
         histories: Iterable[list[Listed]]
         histories = self.store.histories() if full else ([found] for found in self.store.current())
-        for versions in histories:
-            workspace = self._workspace(versions)
-            if workspace and full:
-                self._record(workspace, versions)
-            elif workspace and workspace.mark != versions[-1].mark:
-                list_versions(workspace, self.store)
+        for page in chunks(filter(self._is_state, histories), _KEYS_AT_ONCE):
+            (self._record if full else self._look_for_changes)(page)
         for workspace in self.unseen.values():
             if workspace.mark and self.source.wants(workspace.key):
                 list_versions(workspace, self.store)
         self._save_skipped()
 
-    def _record(self, workspace: Workspace, versions: list[Listed]) -> None:
-        self.versioned = self.versioned is not False and versions[-1].is_kept
-        if not record_versions(workspace, versions):
-            list_versions(workspace, self.store, whole=True)
+    def _look_for_changes(self, page: list[list[Listed]]) -> None:
+        for (head,) in page:
+            workspace = self._workspace(head.key)
+            if workspace.mark != head.mark:
+                list_versions(workspace, self.store)
 
-    def _workspace(self, versions: list[Listed]) -> Workspace | None:
+    def _record(self, page: list[list[Listed]]) -> None:
+        self.versioned = self.versioned is not False and all(found[-1].is_kept for found in page)
+        # A plan or another poll may have made one of them since this one began.
+        with suppress(IntegrityError):
+            record_new_keys(self.source, [v for v in page if v[-1].key not in self.unseen])
+            page = [versions for versions in page if versions[-1].key in self.unseen]
+        for versions in page:
+            workspace = self._workspace(versions[-1].key)
+            if not record_versions(workspace, versions):
+                list_versions(workspace, self.store, whole=True)
+
+    def _workspace(self, key: str) -> Workspace:
+        return self.unseen.pop(key, None) or workspace_at(self.source, key)
+
+    def _is_state(self, versions: list[Listed]) -> bool:
+        """It takes note of the keys that are not."""
         head = versions[-1]
-        key = head.key
-        if is_lock(key):
+        if is_lock(head.key):
             self.lock_files += [] if head.deleted else [head]
-            return None
-        if key in self.unseen and self.source.wants(key):
-            return self.unseen.pop(key)
+            return False
+        if head.key in self.unseen and self.source.wants(head.key):
+            return True
         last = next((version for version in reversed(versions) if not version.deleted), None)
         if last is None:
-            return None
+            return False
         reason = self._skip_reason(last)
-        if reason is None:
-            return workspace_at(self.source, key)
-        if not head.deleted:
-            self.skipped[key] = head.mark, reason
-        return None
+        if reason and not head.deleted:
+            self.skipped[head.key] = head.mark, reason
+        return reason is None
 
     def _skip_reason(self, listed: Listed) -> str | None:
         if f"{self.source.root}/{listed.key}" in self.others:

@@ -17,6 +17,7 @@ from inventory.history.settling import settle
 from inventory.models import Source, Span, Version, Workspace
 from inventory.stores import Listed, Store, StoreError, open_store
 from inventory.sync.batch import Batch
+from inventory.sync.rows import Rows
 from inventory.sync.versions import list_versions
 from inventory.sync.writing import write
 from tfcore.documents import check_size
@@ -49,17 +50,27 @@ def refresh(workspace: Workspace) -> None:
 
 def read_batch(workspace: Workspace) -> bool:
     """Returns whether there may be more. On a passing fault, it keeps what it has and raises."""
-    batch = _next_batch(workspace)
+    batch = next_batch(workspace)
     if batch is None:
         return False
+    wanted = [(workspace.key, version) for version in batch.wanted]
+    fault = fill(batch, downloads(open_store(workspace.source), wanted))
+    more = write(batch, Rows(batch)) if batch.done else True
+    if fault:
+        workspace.store(error=f"{workspace.key} cannot be read for now: {fault}.")
+        raise fault
+    return more
+
+
+def fill(batch: Batch, files: Iterator[Future[bytes]]) -> StoreError | None:
+    """Read a file for each wanted version, up to the passing fault that it returns."""
+    workspace, fault = batch.workspace, None
     reader = StateReader(hash_key(), str(workspace.pk), [*batch.start, *batch.end])
     passphrase = os.environ.get(workspace.source.passphrase_variable, "")
-    fault: StoreError | None = None
-    for version, download in _downloads(open_store(workspace.source), workspace.key, batch.wanted):
+    for version in batch.wanted:
         try:
-            batch.add(
-                version, None if version.deleted else reader.read(download.result(), passphrase)
-            )
+            data = next(files).result()
+            batch.add(version, None if version.deleted else reader.read(data, passphrase))
         except InputError as error:
             batch.add_gap(version, str(error), retry=isinstance(error, EncryptedError))
         except StoreError as error:
@@ -67,14 +78,11 @@ def read_batch(workspace: Workspace) -> bool:
                 fault = error
                 break
             batch.add_gap(version, str(error), retry=error.outlook is StoreError.Outlook.FIXABLE)
-    more = write(batch) if batch.done else True
-    if fault:
-        workspace.store(error=f"{workspace.key} cannot be read for now: {fault}.")
-        raise fault
-    return more
+    batch.close()
+    return fault
 
 
-def _next_batch(workspace: Workspace) -> Batch | None:
+def next_batch(workspace: Workspace) -> Batch | None:
     versions = workspace.versions.order_by("-seq")
     pending = list(versions.filter(status=Status.PENDING)[:BATCH_VERSIONS])
     if not pending:
@@ -113,21 +121,19 @@ def _snapshots(
     return start, end
 
 
-def _downloads(
-    store: Store, key: str, versions: list[Version]
-) -> Iterator[tuple[Version, Future[bytes]]]:
-    """In order, with the next few on their way while one is being read."""
+def downloads(store: Store, wanted: list[tuple[str, Version]]) -> Iterator[Future[bytes]]:
+    """Each version of a key in turn, with the next few on their way while one is being read."""
 
-    def fetch(version: Version) -> bytes:
+    def fetch(key: str, version: Version) -> bytes:
         check_size(version.size)
         listed = Listed(key, version.modified, version.etag, version.size, version.s3_id)
         return b"" if version.deleted else store.read(listed)
 
     with ThreadPoolExecutor(_DOWNLOADS) as pool:
         ahead: deque[tuple[Version, Future[bytes]]] = deque()
-        for version in versions:
-            ahead.append((version, pool.submit(fetch, version)))
+        for key, version in wanted:
+            ahead.append((version, pool.submit(fetch, key, version)))
             while len(ahead) > 2 * _DOWNLOADS or sum(v.size for v, _ in ahead) > _READ_AHEAD_BYTES:
-                yield ahead.popleft()
+                yield ahead.popleft()[1]
         while ahead:
-            yield ahead.popleft()
+            yield ahead.popleft()[1]

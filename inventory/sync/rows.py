@@ -1,8 +1,11 @@
 """The columns of spans, terms and events, worked out before the database is locked."""
 
 from collections.abc import Iterable
+from operator import itemgetter
+from sys import intern
 from typing import Any
 
+import msgspec
 from django.db import connection
 
 from inventory.bulk import chunks, tuples
@@ -10,7 +13,7 @@ from inventory.models import StoredBody
 from inventory.sync.batch import Batch, Step
 from tfcore.addresses import module_of, provider_name
 from tfcore.history import Held, Kind, Observation, observe
-from tfcore.identity import account_and_region
+from tfcore.identity import Identity, account_and_region
 from tfcore.state import Body, Instance
 from tfcore.terms import normalise, terms_of
 from tfcore.values import FINGERPRINT_START
@@ -26,47 +29,82 @@ EVENT_COLUMNS = (
 _FINGERPRINT = FINGERPRINT_START.encode()
 
 
+class _Facts(msgspec.Struct, gc=False):
+    """What rows repeat of a body. Flags are numbers, which SQLite's driver takes far quicker."""
+
+    json: bytes
+    type: str
+    provider: str
+    tainted: int
+    has_secrets: int
+    identity: Identity
+    worldwide: int
+    # None for an object that only its address tells apart.
+    key: int | None
+    account: str
+    region: str
+
+
 class Rows:
     def __init__(self, batch: Batch) -> None:
-        self._workspace_id = batch.workspace.pk
+        self._workspace_id = workspace_id = batch.workspace.pk
         instances = {
             i for step in batch.steps for side in (step.gone, step.come) for i in side.values()
         }
         self.read_bodies = {i.body_mac: i.body for i in instances if i.body}
-        texts = dict(self.read_bodies)
-        for macs in chunks({i.body_mac for i in instances} - texts.keys()):
-            stored = tuples(StoredBody.objects.filter(pk__in=macs), "pk", "json")
-            texts |= {mac: text.encode() for mac, text in stored}
-        self._bodies = {mac: Body.load(text) for mac, text in texts.items()}
-        self._identities = {mac: body.identity for mac, body in self._bodies.items()}
-        self._with_secrets = {mac for mac, text in texts.items() if _FINGERPRINT in text}
-        self._terms = {mac: terms_of(self._bodies[mac].attributes) for mac in self.read_bodies}
+        # Of those bodies, in the order of their index.
+        self.terms: list[tuple[str, int, int, int]] = []
+        self._facts: dict[int, _Facts] = {}
+        for mac, text in self.read_bodies.items():
+            found = terms_of(self._learn(mac, text).attributes).items()
+            self.terms += [(term, workspace_id, mac, 1 if own else 0) for term, own in found]
+        self.terms.sort(key=itemgetter(0))
+        for macs in chunks({i.body_mac for i in instances} - self.read_bodies.keys()):
+            for mac, stored in tuples(StoredBody.objects.filter(pk__in=macs), "pk", "json"):
+                self._learn(mac, stored.encode())
 
-    def terms(self, mac: int) -> dict[str, bool]:
-        return self._terms.get(mac, {})
+    def _learn(self, mac: int, text: bytes) -> Body:
+        body = Body.load(text)
+        identity = body.identity
+        self._facts[mac] = _Facts(
+            text,
+            intern(body.type),
+            provider_name(body.provider, body.type),
+            int(body.tainted),
+            int(_FINGERPRINT in text),
+            identity,
+            int(identity.is_worldwide),
+            identity.key(self._workspace_id, "") if identity.label else None,
+            *map(intern, account_and_region(body.attributes)),
+        )
+        return body
+
+    def _key(self, held: Instance | Held) -> int:
+        facts = self._facts[held.body_mac]
+        return facts.key or facts.identity.key(self._workspace_id, held.address)
 
     def span(self, instance: Instance, after: int, upto: int) -> tuple[Any, ...]:
-        mac = instance.body_mac
-        body, identity = self._bodies[mac], self._identities[mac]
+        facts = self._facts[instance.body_mac]
         return (
             self._workspace_id,
             instance.address,
             instance.deposed,
             after,
             upto,
-            mac,
+            instance.body_mac,
             instance.value_mac,
             instance.raw_mac,
             module_of(instance.address),
-            instance.managed,
-            body.type,
-            provider_name(body.provider, body.type),
-            body.tainted,
-            mac in self._with_secrets,
-            identity.label,
-            identity.key(self._workspace_id, instance.address),
-            identity.is_worldwide,
-            *account_and_region(body.attributes),
+            int(instance.managed),
+            facts.type,
+            facts.provider,
+            facts.tainted,
+            facts.has_secrets,
+            facts.identity.label,
+            self._key(instance),
+            facts.worldwide,
+            facts.account,
+            facts.region,
         )
 
     def events(self, step: Step) -> list[tuple[Any, ...]]:
@@ -96,8 +134,8 @@ class Rows:
                 i.deposed,
                 i.body_mac,
                 i.value_mac,
-                self._bodies[i.body_mac],
-                self._identities[i.body_mac],
+                self._facts[i.body_mac].json,
+                self._facts[i.body_mac].identity,
             )
             for i in instances
             if i.managed
@@ -105,14 +143,14 @@ class Rows:
 
     def _event(self, seen: Observation, kind: Kind) -> tuple[Any, ...]:
         before, after, subject = seen.before, seen.after, seen.subject
-        key = subject.identity.key(self._workspace_id, subject.address)
-        previous_key = before.identity.key(self._workspace_id, before.address) if before else key
+        key, name = self._key(subject), str(kind)
+        previous_key = self._key(before) if before else key
         handles = [] if after else [normalise(handle) for handle in subject.identity.handles]
         return (
             subject.address,
             subject.deposed,
             before.address if before and kind is Kind.MOVED else "",
-            subject.body.type,
+            self._facts[subject.body_mac].type,
             subject.identity.label,
             key,
             previous_key if previous_key != key else None,
@@ -121,6 +159,6 @@ class Rows:
             before.body_mac if before else None,
             after.body_mac if after else None,
             " ".join(seen.attributes).replace("\0", ""),
-            kind.value,
-            kind.value,
+            name,
+            name,
         )

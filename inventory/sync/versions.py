@@ -1,11 +1,15 @@
 """Giving listed versions their place in a workspace's order."""
 
+from operator import countOf, itemgetter
+
 from django.db import transaction
-from django.db.models import Count, F, Q
+from django.db.models import F
 from django.utils import timezone
 
+from inventory.bulk import tuples
 from inventory.history.settling import mark_unsettled
-from inventory.models import HEAD, Event, Span, Version, Workspace
+from inventory.lookup import new_workspace
+from inventory.models import HEAD, Event, Source, Span, Version, Workspace
 from inventory.stores import Listed, Store
 
 Status = Version.Status
@@ -50,6 +54,22 @@ def record_versions(workspace: Workspace, listed: list[Listed]) -> bool:
             mark_unsettled(locked, rows[0].seq)
     workspace.head_seq = locked.head_seq
     return True
+
+
+def record_new_keys(source: Source, histories: list[list[Listed]]) -> None:
+    """Make a workspace for each, at once. Raises IntegrityError if one exists by now."""
+    versions: list[Version] = []
+    for listed in histories:
+        workspace = new_workspace(source, listed[-1].key)
+        rows = [_row(workspace, version) for version in listed]
+        for seq, row in enumerate(rows, 1):
+            row.seq = seq
+        summary = _summary(rows[-1], None, [(row.deleted, row.status) for row in rows])
+        vars(workspace).update(summary, mark=listed[-1].mark, unsettled_from=1)
+        versions += rows
+    with transaction.atomic():
+        Workspace.objects.bulk_create(version.workspace for version in versions if version.seq == 1)
+        Version.objects.bulk_create(versions)
 
 
 def _row(workspace: Workspace, listed: Listed) -> Version:
@@ -99,18 +119,20 @@ def summarise(workspace: Workspace, **also: object) -> None:
         if head is None or head.status == Status.READ
         else versions.filter(status=Status.READ).first()
     )
-    counts = versions.aggregate(
-        version_count=Count("pk", filter=Q(deleted=False)),
-        pending_count=Count("pk", filter=Q(status=Status.PENDING)),
-    )
-    workspace.store(
-        head_seq=head.seq if head else 0,
-        read_seq=read.seq if read else 0,
-        resource_count=read.resource_count if read else 0,
-        terraform_version=read.terraform_version if read else "",
-        deleted=bool(head and head.deleted),
-        changed_at=head.modified if head else None,
-        error=head.error if head and head.status != Status.READ else "",
-        **counts,
-        **also,
-    )
+    workspace.store(**_summary(head, read, tuples(versions, "deleted", "status")), **also)
+
+
+def _summary(
+    head: Version | None, read: Version | None, listed: list[tuple[bool, str]]
+) -> dict[str, object]:
+    return {
+        "head_seq": head.seq if head else 0,
+        "read_seq": read.seq if read else 0,
+        "resource_count": read.resource_count if read else 0,
+        "terraform_version": read.terraform_version if read else "",
+        "deleted": bool(head and head.deleted),
+        "changed_at": head.modified if head else None,
+        "error": head.error if head and head.status != Status.READ else "",
+        "version_count": sum(not deleted for deleted, _ in listed),
+        "pending_count": countOf(map(itemgetter(1), listed), Status.PENDING),
+    }

@@ -1,13 +1,14 @@
 """Storing a batch: its new bodies and terms, the spans that it changes, and its events."""
 
 from collections.abc import Iterator
+from itertools import starmap
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Q
 
 from inventory.bulk import chunks, insert, tuples, update
-from inventory.history.settling import mark_unsettled
+from inventory.history.settling import unsettling
 from inventory.models import HEAD, Event, Span, StoredBody, Term, Version, Workspace
 from inventory.sync.batch import Batch, Step
 from inventory.sync.rows import EVENT_COLUMNS, SPAN_COLUMNS, Rows
@@ -29,11 +30,9 @@ _READ_FIELDS = (
 )
 
 
-def write(batch: Batch) -> bool:
+def write(batch: Batch, rows: Rows) -> bool:
     """Returns whether versions may still be pending."""
-    batch.close()
-    rows = Rows(batch)
-    with transaction.atomic():
+    with transaction.atomic(savepoint=False):
         workspace = batch.workspace.lock()
         pending = _still_pending(workspace, batch)
         if pending is None:
@@ -49,9 +48,9 @@ def write(batch: Batch) -> bool:
             for step in batch.steps
             if not any(_seq(step.previous) < seq < step.version.seq for seq in pending)
         ]
-        insert(Event, EVENT_COLUMNS, [row for step in settled for row in rows.events(step)])
-        summarise(workspace, **({} if batch.after else _census(workspace)))
-        mark_unsettled(workspace, batch.done[0].seq)
+        insert(Event, EVENT_COLUMNS, (row for step in settled for row in rows.events(step)))
+        census = {} if batch.after else _census(workspace)
+        summarise(workspace, **census, **unsettling(workspace, batch.done[0].seq))
     batch.workspace.pending_count = workspace.pending_count
     return workspace.pending_count > 0
 
@@ -97,8 +96,8 @@ def _write_bodies(batch: Batch, rows: Rows) -> None:
         ("id", "workspace_id", "json"),
         ((mac, workspace_id, new[mac].decode()) for mac in sorted(new)),
     )
-    terms = [(term, workspace_id, mac, own) for mac in new for term, own in rows.terms(mac).items()]
-    insert(Term, ("value", "workspace_id", "body_id", "own"), sorted(terms))
+    terms = (term for term in rows.terms if term[2] in new)
+    insert(Term, ("value", "workspace_id", "body_id", "own"), terms)
 
 
 def _write_spans(batch: Batch, rows: Rows) -> None:
@@ -121,7 +120,7 @@ def _write_spans(batch: Batch, rows: Rows) -> None:
     runs = [run for step in batch.steps for run in _runs_ending(step, held)]
     runs += [(instance, after, until.get(place, HEAD)) for place, (instance, after) in held.items()]
     runs.sort(key=lambda run: (run[2], run[0].address))
-    insert(Span, SPAN_COLUMNS, [rows.span(*run) for run in runs])
+    insert(Span, SPAN_COLUMNS, starmap(rows.span, runs))
 
 
 def _spans_at(batch: Batch, touched: set[Place]) -> list[Any]:

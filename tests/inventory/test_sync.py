@@ -276,11 +276,13 @@ def test_a_missing_permission_is_named_and_a_sync_after_the_fix_reads_all(
     ids=["time-out", "throttle", "expired"],
 )
 def test_a_passing_fault_makes_no_gap(fault, bucket, calls, api):
+    bucket.put(sized(2))
+    bucket.sync()
     bucket.put(sized(1))
     calls.faults["GetObject"] = fault
     bucket.sync()
     assert "for now" in bucket.workspace().error
-    assert Version.objects.get().status == "pending"
+    assert Version.objects.get(seq=2).status == "pending"
     calls.faults.clear()
     bucket.sync(full=False)
     assert (bucket.workspace().error, current_size(api, bucket)) == ("", 1)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -130,13 +131,13 @@ class Masker:
         One that `is_secret` is hidden whole, so that an apply log's can be matched with it.
         """
 
-        def hidden(match: re.Match[str]) -> str:
-            key = self.part(match[1]).value
-            return f'["{self.fingerprints.of(key) if is_secret and is_secret(key) else key}"]'
-
         if '["' in address:
-            address = _STRING_KEY.sub(hidden, address)
+            address = _STRING_KEY.sub(partial(self._string_key, is_secret), address)
         return address if len(address) * 4 < _ADDRESS_BYTES else self._fitted(address)
+
+    def _string_key(self, is_secret: Callable[[str], bool] | None, match: re.Match[str]) -> str:
+        key = match[1] if is_plain(match[1]) else self.part(match[1]).value
+        return f'["{self.fingerprints.of(key) if is_secret and is_secret(key) else key}"]'
 
     def _fitted(self, address: str) -> str:
         """A key can also be a whole certificate. It is cut short, and told apart by a hash."""

@@ -1,7 +1,6 @@
 """OpenTofu's state encryption: a pbkdf2 key provider with AES-GCM."""
 
 import base64
-import hashlib
 from typing import Annotated, Literal
 
 import msgspec
@@ -32,7 +31,9 @@ def _key_recipes(meta: Json) -> list[_Pbkdf2]:
 
 
 def decrypt(encrypted_data: str, meta: Json, passphrase: str) -> bytes:
-    # Imported here, because `tfportal review` never needs it and it is slow to load.
+    # Imported here, because `tfportal review` never needs them and they are slow to load.
+    import hashlib
+
     from cryptography.exceptions import InvalidTag
     from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 

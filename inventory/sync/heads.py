@@ -1,0 +1,59 @@
+"""A first import of many small states: their heads are read in groups, with one commit each."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from django.db.models import F, QuerySet
+
+from inventory.bulk import one_commit
+from inventory.history.settling import settle
+from inventory.models import Source, Version
+from inventory.stores import open_store
+from inventory.sync.batch import Batch
+from inventory.sync.reading import downloads, fill
+from inventory.sync.rows import Rows
+from inventory.sync.writing import write
+
+# A group is the workspaces whose ids divide by this to one number, so a job can name it.
+GROUP_SIZE = 32
+_SMALL_BYTES = 2 * 1024 * 1024
+
+
+def _unread() -> QuerySet[Version]:
+    return Version.objects.filter(
+        workspace__read_seq=0,
+        seq=F("workspace__head_seq"),
+        status=Version.Status.PENDING,
+        size__lt=_SMALL_BYTES,
+    )
+
+
+def waiting(sources: Iterable[Source]) -> dict[int, int]:
+    """The group of each workspace that has a small head, and nothing read yet."""
+    found = _unread().filter(workspace__source__in=sources).values_list("workspace", flat=True)
+    return {pk: pk // GROUP_SIZE for pk in found}
+
+
+def members(group: int) -> range:
+    return range(group * GROUP_SIZE, (group + 1) * GROUP_SIZE)
+
+
+def read_group(group: int) -> int:
+    """Returns how many it read. Any that a fault holds up are left for `reading.read_batch`."""
+    heads = _unread().filter(workspace__in=members(group)).select_related("workspace__source")
+    batches = [
+        Batch(head.workspace, None, [head], None, set(), set())
+        for head in heads.order_by("workspace__source", "workspace")
+    ]
+    for source, found in groupby(batches, lambda batch: batch.workspace.source):
+        own = list(found)
+        files = downloads(open_store(source), [(b.workspace.key, b.wanted[0]) for b in own])
+        for batch in own:
+            if fill(batch, files):
+                break
+    filled = [(batch, Rows(batch)) for batch in batches if batch.done]
+    with one_commit():
+        for batch, rows in filled:
+            if not write(batch, rows):
+                settle(batch.workspace)
+    return len(filled)
