@@ -1,7 +1,7 @@
 """Writing and fetching many rows, at a fifth of the cost of model instances."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -9,6 +9,8 @@ from django.core.exceptions import EmptyResultSet
 from django.db import connection, models, transaction
 
 T = TypeVar("T")
+
+_MOST_LOGGED_PAGES = 50_000
 
 
 def insert(
@@ -27,12 +29,24 @@ def insert(
             cursor.executemany(statement, rows)  # type: ignore[arg-type]  # Any iterable will do.
 
 
-def one_commit() -> AbstractContextManager[None]:
+@contextmanager
+def one_commit() -> Iterator[None]:
     """For many small transactions in a row. SQLite writes each page that a commit touches whole.
 
     PostgreSQL does not, and there the locks of several workspaces could end in a deadlock.
     """
-    return transaction.atomic() if connection.vendor == "sqlite" else nullcontext()
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        yield
+        return
+    with transaction.atomic():
+        yield
+    with connection.cursor() as cursor:
+        # Writers that take turns without a pause never let the log start over.
+        if cursor.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()[1] > _MOST_LOGGED_PAGES:
+            (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+            cursor.execute("PRAGMA busy_timeout=3000")  # It holds up writers while it waits.
+            cursor.execute("PRAGMA wal_checkpoint(RESTART)")
+            cursor.execute(f"PRAGMA busy_timeout={patience}")
 
 
 def tuples(rows: models.QuerySet[Any], *fields: str) -> list[Any]:

@@ -1,6 +1,7 @@
 """Paging by key, so that the last page of a list costs as little as the first."""
 
 import base64
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
@@ -59,12 +60,28 @@ def paginate(
     request: HttpRequest, rows: QuerySet[M], *order: str, size: int = PAGE_SIZE
 ) -> Page[M]:
     """The fields of `order` must hold no null, and must together be unique."""
-    if "after" in request.GET:
-        try:
-            rows = rows.filter(_after(order, _position(request)))
-        except _BAD_CURSOR:
-            raise BadRequest(_BAD_CURSOR_TEXT) from None
-    found = list(rows.order_by(*order)[: size + 1])
+    return paginate_parts(request, lambda _: [rows], order, size)
+
+
+def paginate_parts(
+    request: HttpRequest,
+    parts_from: Callable[[list[Any]], Iterable[QuerySet[M]]],
+    order: tuple[str, ...],
+    size: int,
+) -> Page[M]:
+    """For a list in consecutive parts, of which only those that fill the page are run."""
+    found: list[M] = []
+    try:
+        position = _position(request) if "after" in request.GET else []
+        later = _after(order, position) if "after" in request.GET else Q()
+        for rows in parts_from(position):
+            found += rows.filter(later).order_by(*order)[: size + 1 - len(found)]
+            if len(found) > size:
+                break
+    except _BAD_CURSOR:
+        if "after" not in request.GET:
+            raise
+        raise BadRequest(_BAD_CURSOR_TEXT) from None
     items, following = found[:size], None
     if len(found) > size:
         getters = [attrgetter(field.lstrip("-").replace("__", ".")) for field in order]

@@ -12,7 +12,7 @@ from inventory.lookup import optional_workspace
 from inventory.models import Span
 from inventory.search.export import export
 from inventory.search.query import parse
-from inventory.search.results import matching, page_of
+from inventory.search.results import Search, matching
 from web.api import AnyJson, Limit, Listing, listing
 from web.spreadsheets import download
 
@@ -52,12 +52,12 @@ def list_resources(
     one = optional_workspace(viewer, workspace)
     query = parse(q, one)
     if version is None and date is None:
-        found = matching(viewer, query, one, past=past)
+        found = matching(viewer, query, one, past=past) if one else None
     elif one:
         found = spans_of(one, version_at(one, version, date)).filter(query.condition)
     else:
         raise BadRequest("`version` and `date` need a `workspace`.")
-    return listing(request, page_of(request, found, query, limit), _resource)
+    return listing(request, Search(viewer, query, past, found).page(request, limit), _resource)
 
 
 @router.get("/resources/export")

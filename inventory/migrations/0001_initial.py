@@ -63,16 +63,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name='SkippedKey',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.TextField()),
-                ('mark', models.CharField(max_length=200)),
-                ('reason', models.CharField(max_length=200)),
-                ('source', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='skipped', to='inventory.source')),
-            ],
-        ),
-        migrations.CreateModel(
             name='Workspace',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -95,6 +85,23 @@ class Migration(migrations.Migration):
                 ('revision', models.BigIntegerField(default=0)),
                 ('plans_since', models.IntegerField(null=True)),
                 ('source', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='workspaces', to='inventory.source')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='SkippedKey',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.TextField()),
+                ('mark', models.CharField(max_length=200)),
+                ('reason', models.CharField(max_length=200)),
+                ('source', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='skipped', to='inventory.source')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Vocabulary',
+            fields=[
+                ('workspace', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='inventory.workspace')),
+                ('pieces', models.TextField()),
             ],
         ),
         migrations.CreateModel(
@@ -268,7 +275,7 @@ class Migration(migrations.Migration):
                 ('workspace', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, to='inventory.workspace')),
             ],
             options={
-                'indexes': [models.Index(fields=['workspace', 'seq'], name='event_by_version'), models.Index(fields=['workspace', 'address'], name='event_by_address'), models.Index(fields=['at', 'id', 'kind'], name='event_by_time'), models.Index(condition=models.Q(('previous_key__isnull', False)), fields=['previous_key'], name='event_by_previous'), models.Index(condition=models.Q(('seen', 'removed')), fields=['workspace'], name='event_removals'), models.Index(condition=models.Q(('peer__isnull', False)), fields=['peer'], name='event_by_peer')],
+                'indexes': [models.Index(fields=['workspace', 'seq'], name='event_by_version'), models.Index(fields=['workspace', 'address'], name='event_by_address'), models.Index(fields=['at'], name='event_by_time'), models.Index(fields=['kind', 'at'], name='event_by_kind'), models.Index(fields=['type', 'at'], name='event_by_type'), models.Index(condition=models.Q(('previous_key__isnull', False)), fields=['previous_key'], name='event_by_previous'), models.Index(condition=models.Q(('seen', 'removed')), fields=['workspace'], name='event_removals'), models.Index(condition=models.Q(('peer__isnull', False)), fields=['peer'], name='event_by_peer')],
             },
         ),
     ]

@@ -1,4 +1,4 @@
-from inventory.models.contents import HEAD, HashKeyCheck, Span, StoredBody, Term
+from inventory.models.contents import HEAD, HashKeyCheck, Span, StoredBody, Term, Vocabulary
 from inventory.models.history import Cause, Duplicate, Event, Evidence, Orphan, Ruling
 from inventory.models.live import CloudAccount
 from inventory.models.sources import Location, SkippedKey, Source
@@ -23,5 +23,6 @@ __all__ = [
     "StoredBody",
     "Term",
     "Version",
+    "Vocabulary",
     "Workspace",
 ]

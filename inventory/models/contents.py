@@ -102,7 +102,7 @@ class Span(models.Model):
 
 
 class Term(models.Model):
-    """A string in a body, in lower case. The key is the index, for exact and prefix search."""
+    """A string in a body, in lower case. Its table is declared in a migration of its own."""
 
     pk = models.CompositePrimaryKey("value", "workspace_id", "body_id")
     value = models.TextField()
@@ -115,6 +115,16 @@ class Term(models.Model):
 
     def __str__(self) -> str:
         return self.value
+
+
+class Vocabulary(models.Model):
+    """The words in all addresses that a workspace has had, each once."""
+
+    workspace = models.OneToOneField(Workspace, models.CASCADE, primary_key=True)
+    pieces = models.TextField()
+
+    def __str__(self) -> str:
+        return f"vocabulary of workspace {self.pk}"
 
 
 class HashKeyCheck(models.Model):

@@ -92,7 +92,9 @@ class Event(models.Model):
         indexes = (
             models.Index(fields=["workspace", "seq"], name="event_by_version"),
             models.Index(fields=["workspace", "address"], name="event_by_address"),
-            models.Index(fields=["at", "id", "kind"], name="event_by_time"),
+            models.Index(fields=["at"], name="event_by_time"),
+            models.Index(fields=["kind", "at"], name="event_by_kind"),
+            models.Index(fields=["type", "at"], name="event_by_type"),
             models.Index(
                 fields=["previous_key"],
                 condition=models.Q(previous_key__isnull=False),

@@ -1,11 +1,11 @@
 """The search box's language, as conditions on spans. docs/search.md describes it."""
 
 import re
-from dataclasses import dataclass, field
 
 from django.db.models import Q, QuerySet
 
 from inventory.models import Span, Term, Workspace
+from inventory.search.vocabulary import naming
 from tfcore.documents import encode
 from tfcore.identity import is_unique_id
 from tfcore.patterns import to_regex
@@ -27,34 +27,76 @@ _FLAGS = {
 _MAX_TOKENS = 20
 
 
-@dataclass
 class Query:
-    condition: Q = field(default_factory=Q)
-    # What was typed apart from filters.
-    words: list[str] = field(default_factory=list)
+    """Filters of one name are alternatives; everything else must all hold.
+
+    `scope` is a condition on `workspace`. It goes into every look-up, so that none of them
+    costs more than those workspaces do.
+    """
+
+    def __init__(self, text: str, scope: Q) -> None:
+        self.text, self.scope = text, scope
+        self.condition = Q()
+        # What was typed apart from filters.
+        self.words: list[str] = []
+        self._is_scoped = False
+        alternatives: dict[str, Q] = {}
+        for typed in _TOKEN.findall(text)[:_MAX_TOKENS]:
+            quoted = _QUOTED_VALUE.fullmatch(typed)
+            token = quoted[1] + quoted[2] if quoted else typed
+            name, _, value = token.partition(":")
+            if value and (condition := _filter(name, value)) is not None:
+                alternatives[name] = alternatives.get(name, Q()) | condition
+            else:
+                self.condition &= self._requirement(token)
+        self.condition &= Q(*alternatives.values())
+        # Twice, it would tempt the database to go through the scope instead of the terms.
+        self.condition &= Q() if self._is_scoped else scope
+
+    @property
+    def is_lookup(self) -> bool:
+        return any(map(is_identifier, self.words))
+
+    def _requirement(self, token: str) -> Q:
+        name, _, value = token.partition(":")
+        if name == "is" and value in _FLAGS:
+            return _FLAGS[value]
+        if value and name == "tag":
+            return self._has_term(TAG_PREFIX + (value if "=" in value else f"{value}=*"))
+        if attribute := _ATTRIBUTE.fullmatch(token):
+            return self._has_attribute(*attribute.groups())
+        if word := token.strip(",;()").strip("'`\""):
+            self.words.append(word)
+            return self._mentions(word)
+        return Q()
+
+    def _has_term(self, pattern: str) -> Q:
+        self._is_scoped = True
+        return Q(body__in=terms_like(pattern).filter(self.scope).values("body"))
+
+    def _mentions(self, word: str) -> Q:
+        if is_identifier(word):
+            return self._has_term(word)
+        in_address = _like("address", word) if "*" in word else Q(address__icontains=word)
+        # Apart, one half reads only the index of terms and the other only that of addresses.
+        by_value = Span.objects.filter(self._has_term(word if "*" in word else f"{word}*"))
+        by_address = Span.objects.filter(in_address, workspace__in=naming(word, self.scope))
+        return Q(pk__in=by_value.values("pk").union(by_address.values("pk"), all=True))
+
+    def _has_attribute(self, name: str, pattern: str) -> Q:
+        """At any depth, or in a list. Bodies are compact JSON, so a pattern on them is exact."""
+        pieces = (re.escape(encode(piece).decode()[1:-1]) for piece in re.split(r"\*+", pattern))
+        value = '[^"]*'.join(pieces)
+        found = rf'"{re.escape(name)}":(\[([^\]]*,)?)?"?{value}"?[\],}}]'
+        condition = Q(body__json__contains=f'"{name}":') & Q(body__json__regex=found)
+        start = pattern.partition("*")[0]
+        if _INDEXED_VALUE.fullmatch(start) and len(pattern) <= MAX_LENGTH and name not in UNINDEXED:
+            return self._has_term(pattern) & condition
+        return condition
 
 
 def parse(text: str, workspace: Workspace | None = None) -> Query:
-    """Filters of one name are alternatives; everything else must all hold."""
-    query = Query()
-    alternatives: dict[str, Q] = {}
-    for typed in _TOKEN.findall(text)[:_MAX_TOKENS]:
-        quoted = _QUOTED_VALUE.fullmatch(typed)
-        token = quoted[1] + quoted[2] if quoted else typed
-        name, _, value = token.partition(":")
-        if value and (condition := _filter(name, value)) is not None:
-            alternatives[name] = alternatives.get(name, Q()) | condition
-        elif value and name == "is" and value in _FLAGS:
-            query.condition &= _FLAGS[value]
-        elif value and name == "tag":
-            query.condition &= _has_term(TAG_PREFIX + (value if "=" in value else f"{value}=*"))
-        elif attribute := _ATTRIBUTE.fullmatch(token):
-            query.condition &= _has_attribute(*attribute.groups())
-        elif word := token.strip(",;()").strip("'`\""):
-            query.words.append(word)
-            query.condition &= _mentions(word, workspace)
-    query.condition &= Q(*alternatives.values())
-    return query
+    return Query(text, Q(workspace=workspace) if workspace else Q())
 
 
 def is_identifier(word: str) -> bool:
@@ -82,33 +124,3 @@ def _filter(name: str, value: str) -> Q | None:
     if name == "provider":
         return _like("provider", value) | _like("provider", f"*/{value}")
     return _like(name, value) if name in _COLUMNS else None
-
-
-def _has_term(pattern: str) -> Q:
-    return Q(body__in=terms_like(pattern).values("body"))
-
-
-def _mentions(word: str, workspace: Workspace | None) -> Q:
-    if is_identifier(word):
-        return _has_term(word)
-    in_address = _like("address", word) if "*" in word else Q(address__icontains=word)
-    in_values = _has_term(word if "*" in word else f"{word}*")
-    if workspace:
-        return in_values | in_address
-    # Apart, one half reads only the index of terms and the other only that of addresses.
-    by_value, by_address = (
-        Span.objects.filter(half).values("pk") for half in (in_values, in_address)
-    )
-    return Q(pk__in=by_value.union(by_address, all=True))
-
-
-def _has_attribute(name: str, pattern: str) -> Q:
-    """At any depth, or in a list. Bodies are compact JSON, so a pattern on their text is exact."""
-    pieces = (re.escape(encode(piece).decode()[1:-1]) for piece in re.split(r"\*+", pattern))
-    value = '[^"]*'.join(pieces)
-    found = rf'"{re.escape(name)}":(\[([^\]]*,)?)?"?{value}"?[\],}}]'
-    condition = Q(body__json__contains=f'"{name}":') & Q(body__json__regex=found)
-    start = pattern.partition("*")[0]
-    if _INDEXED_VALUE.fullmatch(start) and len(pattern) <= MAX_LENGTH and name not in UNINDEXED:
-        return _has_term(pattern) & condition
-    return condition

@@ -1,22 +1,27 @@
 """Running a search."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from operator import itemgetter
+from typing import Any
 
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, When
 from django.http import HttpRequest
 
 from accounts.viewer import Viewer
-from inventory.bulk import tuples
+from inventory.bulk import chunks, tuples
 from inventory.models import Span, Term, Version, Workspace
 from inventory.search.query import Query
+from inventory.search.vocabulary import naming
 from tfcore.terms import normalise
-from web.paging import COUNT_LIMIT, Page, paginate
+from web.paging import COUNT_LIMIT, Page, paginate_parts
 
 FACETS = ("type", "provider", "account", "region")
 OWNER, OTHER = 0, 1
 _FEW = 900
+_FIRST_STRETCH, _GROWTH = 32, 6
 
 
 def matching(
@@ -36,14 +41,18 @@ def matching(
     )
 
 
+def _owns(words: list[str], scope: Q) -> Q:
+    named = Term.objects.filter(scope, value__in=map(normalise, words), own=True)
+    return Q(body__in=named.values("body"), managed=True) | Q(address__in=words)
+
+
 def ranked(spans: QuerySet[Span], query: Query) -> tuple[QuerySet[Span], tuple[str, ...]]:
     """With the order that puts the owner of a pasted id first."""
     order = ("workspace_id", "address", "id")
     if not query.words:
         return spans, order
-    named = Term.objects.filter(value__in=[normalise(word) for word in query.words], own=True)
-    owns = Q(body__in=named.values("body"), managed=True) | Q(address__in=query.words)
-    return spans.annotate(rank=Case(When(owns, then=OWNER), default=OTHER)), ("rank", *order)
+    rank = Case(When(_owns(query.words, query.scope), then=OWNER), default=OTHER)
+    return spans.annotate(rank=rank), ("rank", *order)
 
 
 def in_full(spans: QuerySet[Span]) -> QuerySet[Span]:
@@ -53,33 +62,88 @@ def in_full(spans: QuerySet[Span]) -> QuerySet[Span]:
     return spans.select_related("workspace", "body").annotate(until=Subquery(following))
 
 
-def page_of(request: HttpRequest, spans: QuerySet[Span], query: Query, size: int) -> Page[Span]:
-    """Only narrow rows are sorted, and then the page's own are loaded whole."""
-    found, order = ranked(spans.only("workspace_id", "address"), query)
-    page = paginate(request, found, *order, size=size)
-    whole = in_full(Span.objects.all()).in_bulk([span.pk for span in page.items])
-    for span in page.items:
-        vars(span).update(vars(whole.get(span.pk, span)))
-    # A sync may have replaced some in between.
-    page.items = [span for span in page.items if span.pk in whole]
-    return page
-
-
 @dataclass
 class Tally:
     # One past COUNT_LIMIT means more, and then the facets cover only that many.
     total: int
     facets: dict[str, list[tuple[str, int]]]
-    # The same spans; by their ids if they are few, so that the search does not run again.
-    spans: QuerySet[Span]
 
 
-def tally(spans: QuerySet[Span]) -> Tally:
-    rows = tuples(spans[: COUNT_LIMIT + 1], *FACETS, "pk")
-    counters = {
-        name: Counter(filter(None, map(itemgetter(index), rows)))
-        for index, name in enumerate(FACETS)
-    }
-    facets = {name: counter.most_common() for name, counter in counters.items() if counter}
-    few = Span.objects.filter(pk__in=[row[-1] for row in rows]) if len(rows) < _FEW else spans
-    return Tally(len(rows), facets, few)
+@dataclass
+class Search:
+    """Goes through the estate a stretch of workspaces at a time, and stops when it has enough."""
+
+    viewer: Viewer
+    query: Query
+    past: bool = False
+    # Given, it is all that is searched.
+    among: QuerySet[Span] | None = None
+
+    def tally(self) -> Tally:
+        rows: list[tuple[Any, ...]] = []
+        for spans, _ in self._stretches():
+            rows += tuples(spans[: COUNT_LIMIT + 1 - len(rows)], *FACETS, "pk")
+            if len(rows) > COUNT_LIMIT:
+                break
+        if len(rows) < _FEW:  # Then a page need not search again.
+            self.among = Span.objects.filter(pk__in=[row[-1] for row in rows])
+        counters = {
+            name: Counter(filter(None, map(itemgetter(index), rows)))
+            for index, name in enumerate(FACETS)
+        }
+        return Tally(len(rows), {name: c.most_common() for name, c in counters.items() if c})
+
+    def page(self, request: HttpRequest, size: int) -> Page[Span]:
+        """Only narrow rows are sorted, and then the page's own are loaded whole."""
+        order = ranked(Span.objects.none(), self.query)[1]
+        page = paginate_parts(request, self._parts, order, size)
+        whole = in_full(Span.objects.all()).in_bulk([span.pk for span in page.items])
+        for span in page.items:
+            vars(span).update(vars(whole.get(span.pk, span)))
+        # A sync may have replaced some in between.
+        page.items = [span for span in page.items if span.pk in whole]
+        return page
+
+    @property
+    def _is_narrow(self) -> bool:
+        return self.among is not None or self.query.is_lookup
+
+    def _parts(self, position: list[Any]) -> Iterator[QuerySet[Span]]:
+        """The results in order, from the workspace in which the last page ended."""
+        rank, start = ([OWNER, *position][-4:-2]) if position else (OWNER, 0)
+        if self._is_narrow or not self.query.words:
+            yield from (_narrow(*stretch) for stretch in self._stretches(int(start)))
+            return
+        if rank == OWNER:
+            for workspaces in chunks(self._with_owners(int(start)), 200):
+                yield _narrow(*self._within(Q(workspace__in=workspaces))).filter(rank=OWNER)  # type: ignore[misc]
+        for stretch in self._stretches(0 if rank == OWNER else int(start)):
+            yield _narrow(*stretch).filter(rank=OTHER)  # type: ignore[misc]
+
+    def _with_owners(self, start: int) -> list[int]:
+        words, scope = self.query.words, Q(workspace__gte=start)
+        named = Term.objects.filter(scope, value__in=map(normalise, words), own=True)
+        found = tuples(named.distinct(), "workspace_id")
+        for address in (word for word in words if "." in word):
+            found += tuples(naming(address, scope), "workspace_id")
+        return sorted({pk for (pk,) in found})
+
+    def _stretches(self, start: int = 0) -> Iterator[tuple[QuerySet[Span], Query]]:
+        """Each is longer than the last, so a search that finds little takes few."""
+        if self._is_narrow:
+            everywhere = matching(self.viewer, self.query, past=self.past)
+            yield everywhere if self.among is None else self.among, self.query
+            return
+        ids = Workspace.objects.visible(self.viewer).filter(pk__gte=start).order_by("pk")
+        remaining, length = (pk for (pk,) in tuples(ids, "pk")), _FIRST_STRETCH
+        while stretch := list(islice(remaining, length)):
+            yield self._within(Q(workspace__gte=stretch[0], workspace__lte=stretch[-1]))
+            length *= _GROWTH
+
+    def _within(self, scope: Q) -> tuple[QuerySet[Span], Query]:
+        query = Query(self.query.text, scope)
+        return matching(self.viewer, query, past=self.past), query
+
+
+def _narrow(spans: QuerySet[Span], query: Query) -> QuerySet[Span]:
+    return ranked(spans.only("workspace_id", "address"), query)[0]

@@ -10,6 +10,7 @@ from django.db.models import Count, Q
 from inventory.bulk import chunks, insert, tuples, update
 from inventory.history.settling import unsettling
 from inventory.models import HEAD, Event, Span, StoredBody, Term, Version, Workspace
+from inventory.search import vocabulary
 from inventory.sync.batch import Batch, Step
 from inventory.sync.rows import EVENT_COLUMNS, SPAN_COLUMNS, Rows
 from inventory.sync.versions import summarise
@@ -106,10 +107,11 @@ def _write_spans(batch: Batch, rows: Rows) -> None:
     low, high = _seq(batch.before), _seq(batch.after)
     since: dict[Place, int] = {}
     until: dict[Place, int] = {}
-    replaced = []
+    replaced, existing = [], set[Place]()
     for pk, address, deposed, after, upto in _spans_at(batch, touched):
         if (place := (address, deposed)) in touched:
             replaced.append(pk)
+            existing.add(place)
             if after < low <= upto:
                 since[place] = after
             if after < high <= upto:
@@ -121,6 +123,7 @@ def _write_spans(batch: Batch, rows: Rows) -> None:
     runs += [(instance, after, until.get(place, HEAD)) for place, (instance, after) in held.items()]
     runs.sort(key=lambda run: (run[2], run[0].address))
     insert(Span, SPAN_COLUMNS, starmap(rows.span, runs))
+    vocabulary.learn(batch.workspace, (address for address, _ in touched - existing))
 
 
 def _spans_at(batch: Batch, touched: set[Place]) -> list[Any]:

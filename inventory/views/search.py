@@ -8,8 +8,8 @@ from inventory.history.orphans import open_orphans
 from inventory.models import Orphan, Span
 from inventory.relations import path_to
 from inventory.search.export import FORMS, export
-from inventory.search.query import Query, is_identifier, parse, terms_like
-from inventory.search.results import OWNER, in_full, matching, page_of, ranked, tally
+from inventory.search.query import Query, parse, terms_like
+from inventory.search.results import OWNER, Search, in_full, matching, ranked
 from web.spreadsheets import download
 
 
@@ -20,8 +20,8 @@ def search(request: HttpRequest) -> HttpResponseBase:
         return render(request, "inventory/search.html")
     if (form := request.GET.get("format", "")) in FORMS:
         return download(f"resources.{form}", export(viewer, text, form, past=past))
-    counted = tally(matching(viewer, query, past=past))
-    page = page_of(request, counted.spans, query, 50)
+    found = Search(viewer, query, past)
+    counted, page = found.tally(), found.page(request, 50)
     rows = [_row(span, query) for span in page.items]
     context = {"search_text": text, "past": past, "page": page, "rows": rows, "tally": counted}
     if page.is_first and len(query.words) == 1:
@@ -32,7 +32,7 @@ def search(request: HttpRequest) -> HttpResponseBase:
             .select_related("workspace", "body", "cause")
         )
         context["orphans"] = [_lost(orphan, query.words[0]) for orphan in lost[:20]]
-    is_lookup = page.is_first and not past and any(map(is_identifier, query.words))
+    is_lookup = page.is_first and not past and query.is_lookup
     if is_lookup and not any(row["owns"] for row in rows):
         formerly, order = ranked(matching(viewer, query, past=True), query)
         context["former_owners"] = in_full(formerly).filter(rank=OWNER).order_by(*order)[:5]  # type: ignore[misc]

@@ -10,7 +10,8 @@ from django.db import connection, models, transaction
 
 from inventory.bulk import chunks, insert, tuples
 from inventory.hashkey import hash_key
-from inventory.models import Event, Span, StoredBody, Term, Version, Workspace
+from inventory.models import Event, Span, StoredBody, Term, Version, Vocabulary, Workspace
+from inventory.search import vocabulary
 from reviews.models import Plan
 from tfcore.documents import Json, decode, embedded_json, encode
 from tfcore.identity import account_and_region
@@ -21,7 +22,7 @@ from tfcore.terms import normalise, terms_of
 Model = type[models.Model]
 
 # These have steps of their own, or hold nothing from inside a state.
-_NOT_GENERIC = (StoredBody, Term, Version)
+_NOT_GENERIC = (StoredBody, Term, Version, Vocabulary)
 _IN_LOWER_CASE = ("id_term", "arn_term")
 
 
@@ -84,6 +85,7 @@ class _Remasking:
             for pk, fields in self._new_rows(model, path):
                 model._default_manager.filter(pk=pk).update(**fields)
                 changed[str(model._meta.verbose_name)] += 1
+        vocabulary.learn_anew(self._workspace)
         secrets = Span.objects.current().filter(workspace=self._workspace, has_secrets=True)
         self._workspace.store(secret_count=secrets.count())
         return changed
