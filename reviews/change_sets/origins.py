@@ -29,6 +29,12 @@ def change_set_for(origin: Origin) -> ChangeSet | None:
     return ChangeSet.objects.get_or_create(defaults=None, **origin.key())[0]
 
 
+def first_branch(origin: Origin) -> str | None:
+    """Of the first plan in its change set; None if there is no plan yet."""
+    plans = Plan.objects.filter(change_set__in=ChangeSet.objects.filter(**origin.key()))
+    return plans.order_by("pk").values_list("branch", flat=True).first()
+
+
 def missing(expected: QuerySet[Expected]) -> QuerySet[Expected]:
     """A plan that errored is no plan for its stack."""
     same = {name: OuterRef(name) for name in ("change_set", "workspace", "commit")}

@@ -45,7 +45,7 @@ class Forge(ABC):
     def __init__(self, repository: Repository, api: str, headers: Mapping[str, str] = {}) -> None:
         token = os.environ.get(repository.token_variable, "").strip()
         if not (token and token.isascii() and token.isprintable()):
-            raise ForgeError(f"the worker's variable {repository.token_variable} holds no token")
+            raise ForgeError(f"the portal's variable {repository.token_variable} holds no token")
         self.repository, self.http = repository, Http(api, token, headers)
 
     @staticmethod

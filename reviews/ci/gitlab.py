@@ -1,15 +1,18 @@
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
 from django.utils import timezone
 from msgspec import Struct
 
+from reviews.change_sets.origins import Origin, first_branch
 from reviews.ci.forge import STATUS_NAME, Artifact, Claims, CommitStatus, Forge, Identified, recent
-from reviews.ci.http import ForgeError
+from reviews.ci.http import ForgeError, RateLimitError
 from reviews.ci.pipelines import Pipeline, branch_for
 from reviews.models import Repository
+from web.errors import Unavailable
 
 _REQUEST_SOURCES = ("merge_request_event", "external_pull_request_event")
 _MERGE_REQUEST_REF = re.compile(r"refs/merge-requests/(\d{1,9})/(\w+)")
@@ -66,20 +69,29 @@ class GitLab(Forge):
     @staticmethod
     def signed_in(repository: Repository, claims: Claims) -> Pipeline:
         ref, is_request = claims.get("ref", ""), claims.get("pipeline_source") in _REQUEST_SOURCES
+        is_branch = claims.get("ref_type") == "branch"
         is_default = (
-            (claims.get("ref_type"), ref) == ("branch", repository.default_branch)
+            is_branch
+            and ref == repository.default_branch
             and claims.get("ref_protected") == "true"
             and not is_request
         )
-        # The token names no merge request, so its number stays the run's word.
-        return Pipeline.of(
+        is_trusted = is_default or claims.get("environment_protected") == "true"
+        pipeline = Pipeline.of(
             repository,
-            is_trusted=is_default or claims.get("environment_protected") == "true",
+            is_trusted=is_trusted,
             actor=claims.get("user_login", ""),
-            branch=branch_for(repository, ref, is_default=is_default),
-            commit=claims.get("sha") if is_default else None,
+            branch=branch_for(repository, ref, is_default=is_default) if is_branch else "",
+            # A merged result is a commit that no branch holds.
+            commit=None if is_request else claims.get("sha"),
+            pull_request=None if is_request or is_trusted else 0,
             run_url=_job_url(repository, claims.get("job_id", "")),
         )
+        # The token names no merge request, but its `ref` is that request's source branch.
+        return replace(pipeline, owns=partial(_owns, repository, ref)) if is_request else pipeline
+
+    def merge_request(self, number: int | str) -> _MergeRequest:
+        return self.http.get(f"{self._path}/merge_requests/{number}", _MergeRequest)
 
     def identity(self) -> tuple[int, str]:
         found = self.http.get(self._path, _Project)
@@ -109,11 +121,11 @@ class GitLab(Forge):
             is_default = is_own and job.ref == repository.default_branch
             return of(
                 is_trusted=is_default,
-                branch=branch_for(repository, job.ref, is_default=is_default),
+                branch="" if job.tag else branch_for(repository, job.ref, is_default=is_default),
                 commit=job.pipeline.sha,
                 pull_request=None if is_default else 0,
             )
-        request = self.http.get(f"{self._path}/merge_requests/{ref[1]}", _MergeRequest)
+        request = self.merge_request(ref[1])
         if request.source_project_id != repository.number:
             return None
         return of(
@@ -159,6 +171,19 @@ class GitLab(Forge):
             # It refuses to go from pending to pending.
             if status.state != "pending" or b"Cannot transition status" not in error.reply:
                 raise
+
+
+def _owns(repository: Repository, branch: str, claim: Origin) -> bool:
+    """With no token to ask GitLab by, a merge request stays with the branch that planned first."""
+    if not repository.token_variable:
+        return first_branch(claim) in (None, branch_for(repository, branch, is_default=False))
+    try:
+        request = GitLab(repository).merge_request(claim.pull_request)
+    except (ForgeError, RateLimitError) as error:
+        raise Unavailable(
+            f"GitLab cannot say whose merge request {claim.pull_request} is: {error}."
+        ) from None
+    return (request.source_project_id, request.source_branch) == (repository.number, branch)
 
 
 def _job_url(repository: Repository, job_id: int | str) -> str:

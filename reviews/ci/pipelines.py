@@ -1,6 +1,7 @@
 """A run that its CI system vouches for. What the system says outweighs what the run claims."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Self, TypeVar
 
@@ -21,6 +22,8 @@ class Pipeline(Viewer):
     is_trusted: bool
     # Fields of a submission. One that is absent is left to the run's own word.
     facts: dict[str, object] = field(hash=False)
+    # Where the facts name no pull request: whether the one that the run claims is its branch's.
+    owns: Callable[[Origin], bool] | None = None
 
     @classmethod
     def of(cls, repository: Repository, *, is_trusted: bool, **facts: str | int | None) -> Self:
@@ -60,7 +63,10 @@ def vouched(viewer: Viewer, claim: OriginT) -> OriginT:
     if said.get("purpose") == "drift-check":
         require_trust(viewer, "send a drift check")
     facts = {"author": said.get("author") or viewer.facts.get("actor", "")} | viewer.facts
-    return claim.model_copy(update={name: facts[name] for name in facts.keys() & said.keys()})
+    claim = claim.model_copy(update={name: facts[name] for name in facts.keys() & said.keys()})
+    if claim.pull_request and viewer.owns and not viewer.owns(claim):
+        raise PermissionDenied(f"Merge request {claim.pull_request} belongs to another branch.")
+    return claim
 
 
 def vouches_for(viewer: Viewer, author: str) -> bool:

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from accounts.viewer import SYSTEM
 from reviews.ci.repositories import set_repository
 from reviews.models import Plan
-from tests.ci.forges import NAME, SHA, Server
+from tests.ci.forges import NAME, SHA, GitLab, Server
 from tests.drift.stack import GROUP, LOGS, LONGER, OPENED, Stack
 from tests.drivers import Api
 from tfcli import client
@@ -16,6 +16,7 @@ from tfcli.main import main
 
 
 def pipeline(forge, **claims):
+    forge.pull_request(7)
     api = Api("viewer")
     api.client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {forge.token(**claims)}"
     return api
@@ -114,6 +115,43 @@ def test_a_run_closes_its_own_pull_request_where_the_token_names_it(forge, loop)
     api.submit(loop.plan(), loop.url, pull_request=7)
     api.post("change-sets/close", json.dumps({"pull_request": 7}))
     assert Plan.objects.get().ending == {"github": "closed", "gitlab": ""}[forge.kind]
+
+
+@pytest.mark.parametrize("token_variable", ["TFPORTAL_KEY_FORGE", ""])
+def test_a_branch_cannot_supersede_the_plans_of_another_s_request(forge, loop, token_variable):
+    set_repository(SYSTEM, NAME, token_variable=token_variable, artifacts="")
+    own = pipeline(forge, **forge.on_request)
+    plan = own.submit(loop.plan(), loop.url, pull_request=7)["id"]
+    others = {
+        "github": [{"ref": "refs/pull/8/merge", "head_ref": "other"}],
+        "gitlab": [
+            {"ref": "other"},
+            {"ref": "other", "pipeline_source": "push"},
+            {"ref_type": "tag", "pipeline_source": "push"},
+        ],
+    }[forge.kind]
+    for claims in others:
+        other = pipeline(forge, **forge.on_request | claims)
+        other.post("plans", loop.plan(label="theirs"), workspace=loop.url, pull_request=7)
+        announced = {"pull_request": 7, "commit": "b", "workspaces": [loop.url]}
+        other.post("change-sets/expect", json.dumps(announced))
+    seen = loop.ci.get(f"change-sets/{loop.get(plan)['change_set']}").json()
+    assert ([(p["id"], p["status"]) for p in seen["plans"]], seen["missing"]) == (
+        [(plan, "pending")],
+        [],
+    )
+    own.submit(loop.plan(), loop.url, pull_request=7)
+    assert loop.get(plan)["status"] == "superseded"
+
+
+@pytest.mark.parametrize("forge", [GitLab], indirect=True)
+def test_gitlab_is_asked_whose_merge_request_it_is_before_its_first_plan(forge, loop):
+    def send(**claims):
+        api = pipeline(forge, **forge.on_request | claims)
+        return api.post("plans", loop.plan(), workspace=loop.url, pull_request=7).status_code
+
+    forge.faults["/merge_requests/7"] = 502, b""
+    assert [send(), send(ref="other"), send()] == [503, 403, 201]
 
 
 class Runner(Server):
