@@ -21,8 +21,14 @@ def connect(repository: Repository) -> Forge:
 
 @contextmanager
 def pausing_at_rate_limit(repository: Repository) -> Iterator[None]:
-    """The first poll after the pause takes up whatever was left."""
+    """The limit is the token's, so all who share it pause. The next poll takes up the rest."""
     try:
         yield
     except RateLimitError as error:
-        repository.store(paused_until=error.until, error=f"It is paused: {error}.")
+        Repository.objects.filter(
+            forge=repository.forge,
+            server=repository.server,
+            token_variable=repository.token_variable,
+            paused_until__lt=error.until,
+        ).update(paused_until=error.until, error=f"It is paused: {error}.")
+        repository.refresh_from_db()

@@ -43,7 +43,7 @@ class RateLimitError(Exception):
     """Not a ForgeError, so that it ends the whole job rather than one step."""
 
     def __init__(self, until: datetime) -> None:
-        super().__init__(f"its rate limit is spent until {until:%H:%M} UTC")
+        super().__init__(f"its token's rate limit is spent until {until:%H:%M} UTC")
         self.until = until
 
 

@@ -46,7 +46,7 @@ class Repository(models.Model):
     # When the last poll that got through began.
     polled_at = models.DateTimeField(null=True, editable=False)
     next_poll_at = models.DateTimeField(default=timezone.now, editable=False)
-    # Until then its rate limit is spent.
+    # Until then its token's rate limit is spent.
     paused_until = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:

@@ -126,6 +126,22 @@ def test_a_spent_rate_limit_pauses_every_call_until_it_is_reset(forge, loop):
     assert (errors(), Plan.objects.count()) == ([], 1)
 
 
+def test_a_rate_limit_pauses_the_repositories_that_share_the_token(forge):
+    place = {"forge": forge.kind, "server": forge.url, "token_variable": "TFPORTAL_KEY_FORGE"}
+    others = {
+        "acme/same": {},
+        "acme/other-token": {"token_variable": "TFPORTAL_KEY_OTHER"},
+        "acme/other-server": {"server": forge.storage.url},
+    }
+    for number, (name, differences) in enumerate(others.items(), 1):
+        set_repository(SYSTEM, name, number=number, pattern="*", **place | differences)
+    forge.faults["/"] = 429, {}, {"Retry-After": 120}
+    for name in (NAME, "acme/same"):
+        poll(Repository.objects.get(name=name))
+    paused = Repository.objects.filter(paused_until__gt=timezone.now())
+    assert ({found.name for found in paused}, len(forge.requests)) == ({NAME, "acme/same"}, 1)
+
+
 def test_a_next_page_on_another_host_is_not_asked_for(forge):
     forge.artifact(b"")
     body = {"artifacts": forge.listed} if forge.kind == "github" else forge.listed
@@ -139,5 +155,5 @@ def test_a_missing_or_wrong_token_is_named_and_never_shown(forge, monkeypatch):
     assert "the token is wrong" in errors()[0]
     monkeypatch.setenv("TFPORTAL_KEY_FORGE", "two\nlines")
     assert errors() == [
-        "It cannot be read: the worker's variable TFPORTAL_KEY_FORGE holds no token."
+        "It cannot be read: the portal's variable TFPORTAL_KEY_FORGE holds no token."
     ]
