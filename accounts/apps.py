@@ -11,7 +11,7 @@ class AccountsConfig(AppConfig):
         from accounts.models import Grant, Handle, Identity, ProviderGroup, Token
         from jobs.notifications.models import Route
 
-        watch(User, "username", "is_active", hidden=["password"], noun="person")
+        watch(User, "username", "email", "is_active", hidden=["password"], noun="person")
         watch(Identity, "user__username", "issuer", "subject")
         watch(Handle, "user__username", "name")
         watch(Group, "name")

@@ -22,7 +22,7 @@ def admit(claims: dict[str, Any]) -> User:
     """There is no sign-up: an account is made only for a member of a group that has a role."""
     who = {"issuer": claims["iss"], "subject": str(claims["sub"])}
     name, names = _name_in(claims), _groups_in(claims)
-    groups, has_moved = mapped_from(names), False
+    groups, has_changed = mapped_from(names), False
     with transaction.atomic():
         lock_head()  # Two first sign-ins at once must not make two accounts, or take one name.
         identity = Identity.objects.filter(**who).first()
@@ -31,8 +31,9 @@ def admit(claims: dict[str, Any]) -> User:
         if identity:
             identity.groups, identity.confirmed_at = names, timezone.now()
             identity.save()
-            has_moved = set_memberships(identity.user, groups)
-    if has_moved:
+            has_changed = set_memberships(identity.user, groups)
+            has_changed |= _note_email(identity.user, claims)
+    if has_changed:
         people_changed.send(User)
     if identity and not identity.user.is_active:
         reason = "Your account is deactivated."
@@ -43,6 +44,17 @@ def admit(claims: dict[str, Any]) -> User:
     subject = identity.user.get_username() if identity else name
     record("sign-in.failed", subject, method="single sign-on", reason=reason, groups=names[:50])
     raise ValidationError(reason)
+
+
+def _note_email(user: User, claims: dict[str, Any]) -> bool:
+    """Returns whether it changed. Some providers never say whether an address is verified."""
+    email = claims.get("email")
+    is_usable = isinstance(email, str) and "@" in email and email.isprintable()
+    if not is_usable or claims.get("email_verified") in (False, "false") or email == user.email:
+        return False
+    user.email = str(email)[:254]
+    user.save(update_fields=["email"])
+    return True
 
 
 def _groups_in(claims: dict[str, Any]) -> list[str]:

@@ -33,6 +33,10 @@ def grants_of(user: User) -> QuerySet[Grant]:
     return Grant.objects.filter(Q(user=user) | Q(group__in=user.groups.all()), ~Exists(lapsed))
 
 
+def person_of_account(user_id: int) -> str:
+    return f"user:{user_id}"
+
+
 @dataclass(frozen=True)
 class Viewer:
     name: str
@@ -62,7 +66,7 @@ class Viewer:
     def person(self) -> str:
         """The same for someone's sign-in and all their tokens. Other tokens stand alone."""
         if self.account:
-            return f"user:{self.account.pk}"
+            return person_of_account(self.account.pk)
         return f"token:{self.token.pk}" if self.token else f"name:{self.name}"
 
     @property

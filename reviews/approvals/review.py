@@ -4,18 +4,33 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from accounts.models import Handle
-from accounts.viewer import Right, Viewer
+from accounts.directory import Person, people_by_account
+from accounts.viewer import Right, Viewer, person_of_account
 from inventory.bulk import chunks
 from reviews.models import Decision, Plan, Policy
 from tfcore.patterns import matches
 from tfcore.rules import Severity
 
 Kind = Decision.Kind
+
+
+class Decider(NamedTuple):
+    """A person with all their accounts, or a token that is nobody's."""
+
+    # Each is a `Viewer.person`.
+    persons: frozenset[str]
+    names: frozenset[str]
+    # The account in use, whose groups count.
+    user_id: int | None
+
+    def wrote(self, plan: Plan) -> bool:
+        authors = {plan.author.lower(), plan.actor.lower()} - {""}
+        return plan.sent_by in self.persons or bool(authors & self.names)
 
 
 class Rules:
@@ -26,8 +41,8 @@ class Rules:
         return sorted(Policy.objects.select_related("group"), key=_precedence, reverse=True)
 
     @cached_property
-    def _handles(self) -> set[tuple[int, str]]:
-        return set(Handle.objects.values_list("user_id", "name"))
+    def _people(self) -> dict[int, Person]:
+        return people_by_account()
 
     @cached_property
     def _memberships(self) -> set[tuple[int, int]]:
@@ -36,13 +51,14 @@ class Rules:
     def policy(self, workspace_name: str) -> Policy:
         return next((p for p in self._policies if matches(p.pattern, workspace_name)), Policy())
 
-    def wrote(self, plan: Plan, person: str, name: str, user_id: int | None) -> bool:
-        names = {plan.author.lower(), plan.actor.lower()} - {""}
-        linked = any((user_id, handle) in self._handles for handle in names)
-        return person == plan.sent_by or name.lower() in names or linked
+    def decider(self, person: str, name: str, user_id: int | None) -> Decider:
+        if user_id is None:
+            return Decider(frozenset([person]), frozenset([name.lower()]), None)
+        accounts, names = self._people[user_id]
+        return Decider(frozenset(map(person_of_account, accounts)), names, user_id)
 
-    def admits(self, policy: Policy, user_id: int | None) -> bool:
-        return policy.group_id is None or (user_id, policy.group_id) in self._memberships
+    def admits(self, policy: Policy, who: Decider) -> bool:
+        return policy.group_id is None or (who.user_id, policy.group_id) in self._memberships
 
 
 def _precedence(policy: Policy) -> tuple[int, ...]:
@@ -71,13 +87,11 @@ class Review:
     @cached_property
     def approvals(self) -> list[Decision]:
         """Those that count, one for each person."""
-        counted = {
-            d.person: d
-            for d in self.standing
-            if d.kind == Kind.APPROVAL
-            and not self._is_author(d.plan_id, d.person, d.by, d.user_id)
-            and self.rules.admits(self.policy, d.user_id)
-        }
+        counted = {}
+        for given in (d for d in self.standing if d.kind == Kind.APPROVAL):
+            who = self.rules.decider(given.person, given.by, given.user_id)
+            if self.rules.admits(self.policy, who) and not self._is_author(who, given.plan_id):
+                counted[who.persons] = given
         return list(counted.values())
 
     @cached_property
@@ -120,23 +134,27 @@ class Review:
 
     def refusal(self, viewer: Viewer) -> str:
         """Why their approval would not count; "" if it would."""
-        user_id = viewer.account.pk if viewer.account else None
         if not viewer.may(Right.DECIDE, self.plan.workspace.name):
             return f"Approving needs the role approver or admin in {self.plan.workspace.name}."
-        if self._is_author(self.plan.pk, viewer.person, viewer.signature, user_id):
+        user_id = viewer.account.pk if viewer.account else None
+        who = self.rules.decider(viewer.person, viewer.signature, user_id)
+        if self._is_author(who, self.plan.pk):
             return "You wrote or sent this change, so someone else must approve it."
-        if not self.rules.admits(self.policy, user_id):
+        if not self.rules.admits(self.policy, who):
             return f"Only members of the group {self.policy.group} can approve it."
+        for approval in self.approvals:
+            if approval.person in who.persons - {viewer.person}:
+                return f"{approval.by} has approved it, and that account counts as yours."
         return ""
 
     def waits_for(self, viewer: Viewer) -> bool:
         is_pending = self.plan.status == Plan.Status.PENDING
         return is_pending and not self.refusal(viewer) and not self.own(viewer)
 
-    def _is_author(self, plan_id: int, person: str, name: str, user_id: int | None) -> bool:
+    def _is_author(self, who: Decider, plan_id: int) -> bool:
         """Having a colleague run it again makes it no less one's own. Merging it does not count."""
         earlier = (plan for plan in (self.plan, *self.precedents) if plan.pk <= plan_id)
-        return any(self.rules.wrote(plan, person, name, user_id) for plan in earlier)
+        return any(map(who.wrote, earlier))
 
     def _stands(self, decision: Decision) -> bool:
         if decision.kind == Kind.COMMENT or decision.withdrawn_at:
