@@ -61,9 +61,10 @@ def explain(workspace: Workspace, since: int) -> tuple[int, set[int]]:
 
 def _ran_before_pruning(workspace: Workspace, plans: list[Plan]) -> set[int]:
     """Retention drops the events that showed it, which is no evidence against it."""
-    pruned = workspace.versions.filter(error=Version.PRUNED)
-    applied = (plan for plan in plans if plan.status == Status.APPLIED)
-    return {plan.pk for plan in applied if pruned.filter(seq__gte=plan.base_seq).exists()}
+    if not (applied := [plan for plan in plans if plan.status == Status.APPLIED]):
+        return set()
+    last = workspace.versions.filter(pruned=True).aggregate(seq=Max("seq", default=-1))["seq"]
+    return {plan.pk for plan in applied if plan.base_seq <= last}
 
 
 def cause_of(plan: Plan) -> Cause:

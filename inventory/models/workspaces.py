@@ -78,8 +78,6 @@ class Workspace(models.Model):
 class Version(models.Model):
     """One S3 object version. Its seq is its place in S3's listing; serials prove no order."""
 
-    PRUNED = "Its content is no longer kept, because of TFPORTAL_KEEP_HISTORY_DAYS."
-
     class Status(models.TextChoices):
         PENDING = "pending"
         READ = "read"
@@ -104,6 +102,8 @@ class Version(models.Model):
     error = models.TextField(blank=True)
     # Whether the gap could close: with a permission, a key or a restore from the archive.
     retry = models.BooleanField(default=False)
+    # A gap that retention has made.
+    pruned = models.BooleanField(db_default=False, default=False)
 
     serial = models.BigIntegerField(null=True)
     lineage = models.CharField(max_length=100, blank=True)

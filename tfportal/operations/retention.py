@@ -21,6 +21,7 @@ from reviews.models import DriftEntry, Plan, Stray
 from reviews.reconciling import successors
 
 PRUNE = "prune"
+_PRUNED = "Its content is no longer kept, because of TFPORTAL_KEEP_HISTORY_DAYS."
 _EVERY = timedelta(hours=6)
 _BASE_SEQ = Coalesce("base__seq", Value(0))
 # No version came of these.
@@ -90,12 +91,8 @@ def _first_kept(workspace: Workspace, horizon: datetime) -> int:
 
 
 def _drop_history(workspace: Workspace, first: int) -> int:
-    count = (
-        workspace.versions.filter(seq__lt=first)
-        .exclude(error=Version.PRUNED)
-        .update(
-            status=Version.Status.GAP, error=Version.PRUNED, retry=False, outputs=None, marks=""
-        )
+    count = workspace.versions.filter(seq__lt=first, pruned=False).update(
+        status=Version.Status.GAP, pruned=True, error=_PRUNED, retry=False, outputs=None, marks=""
     )
     if not count:
         return 0
