@@ -4,8 +4,8 @@ from django.db.models import Count
 
 from accounts.viewer import SYSTEM
 from inventory.models import Event, Version
-from reviews.findings import visible_findings
-from reviews.models import Plan
+from reviews.findings import findings_by_plan
+from reviews.models import Plan, Precedent
 
 _LOOK_BACK = 50
 
@@ -23,13 +23,13 @@ def link_precedents(plan: Plan) -> None:
         for twin in recent.order_by("-pk")[:_LOOK_BACK]
         if _is_same_change(plan, twin) and _is_same_code(plan, twin)
     ]
-    found = _findings(plan) if related else set()
-    for twin in related:
-        known = _findings(twin)
-        if found <= known and (twin.base == plan.base or _cannot_have_run(twin, plan)):
-            plan.precedents.add(twin)
-        if known <= found and twin.base == plan.base:
-            twin.precedents.add(plan)
+    pairs = [(plan, t) for t in related if t.base == plan.base or _cannot_have_run(t, plan)]
+    pairs += [(twin, plan) for twin in related if twin.base == plan.base]
+    found = _findings([plan, *related]) if pairs else {}
+    Precedent.objects.bulk_create(
+        Precedent(plan=heir, twin=twin, has_new_findings=bool(found[heir.pk] - found[twin.pk]))
+        for heir, twin in pairs
+    )
 
 
 def _pull_request(plan: Plan) -> int | None:
@@ -50,8 +50,11 @@ def _is_same_code(plan: Plan, twin: Plan) -> bool:
     return plan.file_mac == twin.file_mac or plan.commit == twin.commit != ""
 
 
-def _findings(plan: Plan) -> set[tuple[str, str, str]]:
-    return {(f.rule, f.address, f.severity) for f in visible_findings(SYSTEM, plan)}
+def _findings(plans: list[Plan]) -> dict[int, set[tuple[str, str, str]]]:
+    return {
+        pk: {(f.rule, f.address, f.severity) for f in findings}
+        for pk, findings in findings_by_plan(SYSTEM, plans).items()
+    }
 
 
 def _cannot_have_run(earlier: Plan, plan: Plan) -> bool:

@@ -12,7 +12,7 @@ from django.utils import timezone
 from accounts.directory import Person, people_by_account
 from accounts.viewer import Right, Viewer, person_of_account
 from inventory.bulk import chunks
-from reviews.models import Decision, Plan, Policy
+from reviews.models import Decision, Plan, Policy, Precedent
 from tfcore.patterns import matches
 from tfcore.rules import Severity
 
@@ -173,20 +173,26 @@ class Review:
 
 def reviews_of(plans: Sequence[Plan]) -> dict[int, Review]:
     """By plan id. The plans should come with their workspaces."""
-    precedents: dict[int, list[Plan]] = defaultdict(list)
+    precedents: dict[int, list[Precedent]] = defaultdict(list)
+    concerned = {plan.pk for plan in plans}
     for ids in chunks(plan.pk for plan in plans):
-        links = Plan.precedents.through.objects.filter(from_plan__in=ids)
-        for link in links.select_related("to_plan"):
-            precedents[link.from_plan_id].append(link.to_plan)
+        for precedent in Precedent.objects.filter(plan__in=ids).select_related("twin"):
+            precedents[precedent.plan_id].append(precedent)
+            concerned.add(precedent.twin_id)
     decisions: dict[int, list[Decision]] = defaultdict(list)
-    for ids in chunks({p.pk for plan in plans for p in (plan, *precedents[plan.pk])}):
+    for ids in chunks(concerned):
         for decision in Decision.objects.filter(plan__in=ids).select_related("user", "spent_by"):
             decisions[decision.plan_id].append(decision)
     rules, reviews = Rules(), {}
     for plan in plans:
-        made = [d for p in (plan, *precedents[plan.pk]) for d in decisions[p.pk]]
-        made.sort(key=lambda decision: decision.pk)
-        reviews[plan.pk] = Review(plan, precedents[plan.pk], made, rules)
+        inherited = [
+            decision
+            for precedent in precedents[plan.pk]
+            for decision in decisions[precedent.twin_id]
+            if decision.kind == Kind.REJECTION or not precedent.has_new_findings
+        ]
+        made = sorted(decisions[plan.pk] + inherited, key=lambda decision: decision.pk)
+        reviews[plan.pk] = Review(plan, [p.twin for p in precedents[plan.pk]], made, rules)
     return reviews
 
 

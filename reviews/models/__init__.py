@@ -4,7 +4,7 @@ from reviews.models.change_sets import ChangeSet, Expected
 from reviews.models.drift import DriftCheck, DriftEntry, IgnoreRule
 from reviews.models.findings import Protection, RuleSetting, StoredFinding
 from reviews.models.inboxes import Inbox, Pulled
-from reviews.models.plans import Plan, PlanContent, PlannedChange, Standing
+from reviews.models.plans import Plan, PlanContent, PlannedChange, Precedent, Standing
 from reviews.models.repositories import Publication, PulledArtifact, Repository
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "PlanContent",
     "PlannedChange",
     "Policy",
+    "Precedent",
     "Protection",
     "Publication",
     "Pulled",

@@ -99,8 +99,6 @@ class Plan(models.Model):
     # When Terraform made it, by its own clock; else when it was received.
     planned_at = models.DateTimeField()
 
-    # Plans with the same digest whose decisions hold for this one too.
-    precedents = models.ManyToManyField("self", symmetrical=False, related_name="heirs")
     ending = models.CharField(max_length=10, choices=Ending, blank=True)
     gated_at = models.DateTimeField(null=True)
     reported_at = models.DateTimeField(null=True)
@@ -136,6 +134,18 @@ class Plan(models.Model):
 
     def load_changes(self) -> list[core.Change]:
         return [row.change for row in self.changes.order_by("position")]
+
+
+class Precedent(models.Model):
+    """Decisions on `twin`, which has the same digest, hold for `plan` too."""
+
+    plan = models.ForeignKey(Plan, models.CASCADE, related_name="precedents")
+    twin = models.ForeignKey(Plan, models.CASCADE, related_name="+")
+    # If `plan` has a finding that its twin's approvers did not see, only rejections hold.
+    has_new_findings = models.BooleanField()
+
+    def __str__(self) -> str:
+        return f"plan {self.twin_id} for plan {self.plan_id}"
 
 
 class PlanContent(models.Model):

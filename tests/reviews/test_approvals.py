@@ -8,10 +8,10 @@ from django.utils import timezone
 
 from accounts import credentials, people
 from reviews import jobs
-from reviews.models import Plan, Policy
+from reviews.models import Plan, Policy, Protection
 from reviews.signals import plan_changed
 from tests.drivers import Api, signed_in
-from tests.reviews.loop import Loop, log
+from tests.reviews.loop import TOPIC, Loop, log
 
 PR = {"ci": "github", "repository": "acme/infra", "pull_request": 7}
 
@@ -91,6 +91,19 @@ def test_a_rejection_outlasts_a_rerun_until_withdrawn_or_overridden(loop):
     loop.decide(plan, "reject", comment="No.")
     assert loop.decide(plan, "override", by=Api(), comment="Outage.").json()["is_overridden"]
     assert loop.gate(file) == "open"
+
+
+def test_a_new_finding_ends_an_approval_but_not_a_rejection_or_an_authorship(loop):
+    author = token_of("dev")
+    approved = loop.approved(loop.plan(), author="dev", branch="a")
+    rejected = loop.submit(loop.plan(label="unwanted"), branch="b")
+    loop.decide(rejected, "reject", comment="No.")
+    Protection.objects.create(resources=TOPIC)
+    rerun = loop.get(loop.submit(loop.plan(), branch="c"))
+    assert (loop.get(approved)["status"], rerun["status"]) == ("approved", "pending")
+    assert loop.decide(rerun["id"], by=author).status_code == 403
+    Policy.objects.create(passes_below="high")
+    assert loop.gate(loop.plan(label="unwanted"), branch="b") == "rejected"
 
 
 def test_an_approval_follows_its_pull_request_to_a_new_base_and_no_other(loop):

@@ -161,6 +161,6 @@ def _links(workspace: Workspace) -> list[tuple[int, int]]:
     """Pairs of a plan and another without which its story would change."""
     return [*successors(workspace, datetime.fromtimestamp(0, UTC)).items()] + [
         pair
-        for path in ("resolved_by", "precedents", "decisions__spent_by")
+        for path in ("resolved_by", "precedents__twin", "decisions__spent_by")
         for pair in workspace.plans.values_list("pk", path)
     ]
