@@ -15,12 +15,12 @@ from accounts.viewer import SYSTEM
 from inventory.bulk import chunks, tuples
 from inventory.models import HEAD, Event, Span, Term, Version, Workspace
 from inventory.relations import state_readers
-from reviews import known
 from reviews.applies.reports import past_failures
 from reviews.base import Base
 from reviews.drift import applied, tolerating
+from reviews.judging import known
+from reviews.judging.occupants import occupants_of
 from reviews.models import Plan, PlannedChange
-from reviews.occupants import occupants_of
 from tfcore import plan as core
 from tfcore.drift.differences import Difference
 from tfcore.drift.returning import LastApply

@@ -1,32 +1,11 @@
-"""Reviewing a plan against the stored estate, and keeping what was found."""
+"""Keeping a plan's findings, and handing them out within a reader's scope."""
 
 from accounts.viewer import Viewer
 from inventory.bulk import insert
 from inventory.models import Workspace
-from reviews.base import Base
-from reviews.estate import StoredEstate
-from reviews.models import Plan, Protection, RuleSetting, StoredFinding
-from tfcore import plan as core
+from reviews.models import Plan, StoredFinding
 from tfcore.documents import encode
-from tfcore.patterns import matches
-from tfcore.rules import Finding, Policy, Severity, review, risk_of
-
-
-def judge(
-    parsed: core.Plan, workspace: Workspace, base: Base, *, purpose: str, branch: str, commit: str
-) -> list[Finding]:
-    estate = StoredEstate(parsed, workspace, base, purpose=purpose, branch=branch, commit=commit)
-    return review(parsed, estate, policy_of(workspace))
-
-
-def policy_of(workspace: Workspace) -> Policy:
-    """Where patterns overlap, the one with the most literal characters decides."""
-    settings = [s for s in RuleSetting.objects.all() if matches(s.workspaces, workspace.name)]
-    settings.sort(key=lambda s: (len(s.workspaces.replace("*", "")), s.set_at))
-    return Policy(
-        {s.rule: None if s.level == RuleSetting.OFF else Severity(s.level) for s in settings},
-        [p.resources for p in Protection.objects.all() if matches(p.workspaces, workspace.name)],
-    )
+from tfcore.rules import Finding, risk_of
 
 
 def store_findings(plan: Plan, findings: list[Finding]) -> None:

@@ -15,7 +15,7 @@ from reviews.applies.reports import reports_of
 from reviews.applies.strays import publish_strays
 from reviews.approvals.review import Review, reviews_of
 from reviews.base import find_base
-from reviews.explaining import change_plans, explain
+from reviews.explaining.choosing import change_plans, explain
 from reviews.findings import withdraw_findings
 from reviews.models import Plan, Standing
 from reviews.replacements import pending_replacements

@@ -21,7 +21,8 @@ from reviews.approvals.inheriting import link_precedents
 from reviews.base import Base, find_base
 from reviews.change_sets.origins import LINK, ONE_LINE, Origin, change_set_for
 from reviews.ci.pipelines import is_trusted, vouched, vouches_for
-from reviews.findings import judge, store_findings
+from reviews.findings import store_findings
+from reviews.judging.running import judge
 from reviews.models import Plan, PlanContent, PlannedChange
 from reviews.reconciling import restate
 from reviews.signals import Happening, announce

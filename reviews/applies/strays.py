@@ -5,7 +5,7 @@ from django.db.models.functions import Coalesce
 
 from inventory.history import evidence
 from inventory.models import Event, Workspace
-from reviews.explaining import cause_of
+from reviews.explaining.choosing import cause_of
 from reviews.models import Apply, Stray
 from tfcore.apply.report import Outcome, Progress
 from tfcore.documents import encode

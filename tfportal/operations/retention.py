@@ -16,7 +16,7 @@ from inventory.bulk import chunks, tuples
 from inventory.models import Cause, Event, Orphan, Span, StoredBody, Term, Version, Workspace
 from jobs.models import Job
 from jobs.registry import handles, on_tick
-from reviews.explaining import change_plans
+from reviews.explaining.choosing import change_plans
 from reviews.models import DriftEntry, Plan, Stray
 from reviews.reconciling import successors
 

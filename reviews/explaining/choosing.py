@@ -10,9 +10,9 @@ from inventory.contents import outputs_of
 from inventory.history import evidence
 from inventory.history.evidence import Explanation
 from inventory.models import HEAD, Cause, Event, Version, Workspace
-from reviews.agreement import Candidate, Claim
 from reviews.applies.reports import reports_of
 from reviews.approvals.spending import spend_all
+from reviews.explaining.claims import Candidate, Claim
 from reviews.models import Plan
 from tfcore.apply.report import Report
 from tfcore.history import Kind

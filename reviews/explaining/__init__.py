@@ -1,0 +1,1 @@
+"""Which plan lies behind each event of the history."""

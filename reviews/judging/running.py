@@ -1,0 +1,24 @@
+from inventory.models import Workspace
+from reviews.base import Base
+from reviews.estate import StoredEstate
+from reviews.models import Protection, RuleSetting
+from tfcore import plan as core
+from tfcore.patterns import matches
+from tfcore.rules import Finding, Policy, Severity, review
+
+
+def judge(
+    parsed: core.Plan, workspace: Workspace, base: Base, *, purpose: str, branch: str, commit: str
+) -> list[Finding]:
+    estate = StoredEstate(parsed, workspace, base, purpose=purpose, branch=branch, commit=commit)
+    return review(parsed, estate, _policy_of(workspace))
+
+
+def _policy_of(workspace: Workspace) -> Policy:
+    """Where patterns overlap, the one with the most literal characters decides."""
+    settings = [s for s in RuleSetting.objects.all() if matches(s.workspaces, workspace.name)]
+    settings.sort(key=lambda s: (len(s.workspaces.replace("*", "")), s.set_at))
+    return Policy(
+        {s.rule: None if s.level == RuleSetting.OFF else Severity(s.level) for s in settings},
+        [p.resources for p in Protection.objects.all() if matches(p.workspaces, workspace.name)],
+    )
