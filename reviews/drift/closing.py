@@ -7,9 +7,7 @@ from django.utils import timezone
 
 from inventory.bulk import tuples
 from reviews.models import DriftEntry, Plan
-from tfcore import plan as core
-from tfcore.documents import Values
-from tfcore.drift.differences import Difference, Kind
+from tfcore.drift.differences import Difference, Kind, RealValues
 from tfcore.plan import Stance
 from tfcore.values import equivalent
 
@@ -18,6 +16,7 @@ Ending = tuple[str, str]
 
 _CHANGING = [f.name for f in DriftEntry._meta.concrete_fields if not f.primary_key]
 _INTO_THE_STATE = "It was written into the state, and the object keeps the change."
+_INTO_ANOTHER_RESOURCE = "The object keeps the change, and a separate resource manages it."
 
 
 def close(entry: DriftEntry, plan: Plan | None, at: datetime, outcome: str, ending: str) -> None:
@@ -40,23 +39,6 @@ def settled(found: Difference) -> Ending:
     return Outcome.ABSORBED, "The code has this value now, or ignores it."
 
 
-class RealValues:
-    """Objects as a plan found them, by their addresses before and after its moves."""
-
-    def __init__(self, plan: core.Plan) -> None:
-        self._unchanged = {found.address: found for found in plan.unchanged}
-        self._changed = {
-            address: change.before
-            for change in plan.changes
-            for address in (change.address, change.previous_address)
-            if not change.deposed
-        }
-
-    def at(self, address: str) -> Values | None:
-        left = self._unchanged.get(address)
-        return left.values if left else self._changed.get(address)
-
-
 def vanished(entry: DriftEntry, plan: Plan, values: RealValues) -> Ending:
     """For an entry that a conclusive plan no longer shows."""
     found, now = entry.difference, values.at(entry.address)
@@ -71,8 +53,8 @@ def vanished(entry: DriftEntry, plan: Plan, values: RealValues) -> Ending:
         return back if now else (Outcome.ABSORBED, "It has left the state too.")
     if not now:
         return Outcome.RESOLVED, "The object is gone, or has left this address."
-    if state_moved and equivalent(now.get(entry.attribute), found.attribute.real, ordered=False):
-        return Outcome.ABSORBED, _INTO_THE_STATE
+    if equivalent(now.get(entry.attribute), found.attribute.real, ordered=False):
+        return Outcome.ABSORBED, _INTO_THE_STATE if state_moved else _INTO_ANOTHER_RESOURCE
     return Outcome.REVERTED, "The object agrees with the state again."
 
 

@@ -7,7 +7,7 @@ from reviews.drift.applied import last_apply
 from reviews.drift.tolerating import IGNORED_BY_RULE, covering, rules_for
 from reviews.models import DriftCheck, DriftEntry, Plan
 from tfcore import plan as core
-from tfcore.drift.differences import Difference, Kind, in_the_code, unexplained
+from tfcore.drift.differences import Difference, Kind, RealValues, in_the_code, unexplained
 from tfcore.drift.returning import candidates, returning
 from tfcore.rules.harm import outside_changes
 
@@ -55,7 +55,7 @@ class _Update:
             self._see(found)
         is_clean = all(e.closed_at or e.accepted_until for e in self.touched)
         if self.is_conclusive:
-            values = closing.RealValues(self.parsed)
+            values = RealValues(self.parsed)
             for entry in self.open.values():
                 is_judged = self.is_merged or entry.difference.kind.is_outside
                 if is_judged and entry.last_seen <= self.plan.planned_at:

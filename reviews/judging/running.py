@@ -3,6 +3,7 @@ from reviews.base import Base
 from reviews.estate import StoredEstate
 from reviews.models import Protection, RuleSetting
 from tfcore import plan as core
+from tfcore.drift.elsewhere import discount_managed_elsewhere
 from tfcore.patterns import matches
 from tfcore.rules import Finding, Policy, Severity, review
 
@@ -10,7 +11,9 @@ from tfcore.rules import Finding, Policy, Severity, review
 def judge(
     parsed: core.Plan, workspace: Workspace, base: Base, *, purpose: str, branch: str, commit: str
 ) -> list[Finding]:
+    """It also marks as noise, in `parsed` itself, the drift that the estate accounts for."""
     estate = StoredEstate(parsed, workspace, base, purpose=purpose, branch=branch, commit=commit)
+    discount_managed_elsewhere(parsed, estate)
     return review(parsed, estate, _policy_of(workspace))
 
 

@@ -6,7 +6,7 @@ from enum import IntEnum, StrEnum
 import msgspec
 from blake3 import blake3
 
-from tfcore.documents import Json, encode
+from tfcore.documents import Json, Values, encode
 from tfcore.noise import differing_keys
 from tfcore.plan import Action, AttributeDrift, Change, Plan, Stance
 from tfcore.schemas import schema_of
@@ -91,6 +91,20 @@ class Difference(msgspec.Struct, omit_defaults=True):
         what = (self.kind.is_outside, scope, found.name, self.action, _news(old, new))
         # Without fingerprints, or a group would show that two secrets are equal.
         return blake3(shown(encode(what).decode()).encode()).hexdigest(8)
+
+
+class RealValues:
+    """Objects as a plan found them, by their addresses before and after its moves."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._unchanged = {found.address: found for found in plan.unchanged}
+        found = [change for change in plan.changes if change.before and not change.deposed]
+        self._changed = {change.previous_address: change.before for change in found}
+        self._changed |= {change.address: change.before for change in found}
+
+    def at(self, address: str) -> Values | None:
+        left = self._unchanged.get(address)
+        return left.values if left else self._changed.get(address)
 
 
 def _news(old: Json, new: Json) -> Json:

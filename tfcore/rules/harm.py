@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tfcore.documents import Values
-from tfcore.drift.differences import LABELS, Difference, Harm, Kind
+from tfcore.drift.differences import LABELS, Difference, Harm, Kind, RealValues
 from tfcore.knowledge import data_held, safeguards
 from tfcore.plan import Action, AttributeDrift, Change, Drift, Plan, Stance
 from tfcore.rules import exposing, permissions, weakening
@@ -25,14 +25,12 @@ def outside_changes(plan: Plan) -> Iterator[Difference]:
     """`plan` must be as it was read, with its unchanged objects."""
     if not plan.drifted:
         return
-    changed = {c.address: c.before for c in plan.changes if c.before and not c.deposed}
-    unchanged = {found.address: found for found in plan.unchanged}
+    values = RealValues(plan)
     for drift in plan.drifted:
         if drift.deleted:
             yield _deletion(drift)
             continue
-        left = unchanged.get(drift.address)
-        real = changed.get(drift.address) or (left.values if left else {})
+        real = values.at(drift.address) or {}
         real = real | {attribute.name: attribute.real for attribute in drift.attributes}
         yield from (_change(plan, drift, attribute, real) for attribute in drift.real)
 
