@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.urls import reverse
 from django.utils import timezone
 
 from inventory.bulk import tuples
@@ -13,7 +14,9 @@ from inventory.history import orphans
 from inventory.live.probes import PROBES
 from inventory.models import CloudAccount, Event, Orphan, Ruling, Span, Workspace
 from inventory.models.sources import ROLE_ARN
+from inventory.news import GRACE
 from inventory.stores import StoreError
+from jobs.notifications.facts import DIGEST, Fact, Topic, tell
 from tfcore.documents import Values
 from tfcore.history import Kind
 from tfcore.identity import account_and_region
@@ -129,4 +132,24 @@ def _record(workspace: Workspace, rulings: list[Ruling]) -> None:
                 object_key=ruling.object_key, left_at=ruling.left_at, outcome__in=outdated
             ).delete()
         Ruling.objects.bulk_create(rulings)
+        confirmed = locked.orphans.filter(status=Orphan.Status.CONFIRMED)
+        known = set(confirmed.values_list("pk", flat=True))
         orphans.refresh(locked)
+        # A fresh loss may yet be half of a transfer, and is told like any other orphan if not.
+        old = confirmed.filter(since__lt=timezone.now() - GRACE)
+        tell(_found(locked, orphan) for orphan in old if orphan.pk not in known)
+
+
+def _found(workspace: Workspace, orphan: Orphan) -> Fact:
+    """News of today, however old the loss. It has a new orphan's key, so that only one is told."""
+    return Fact(
+        Topic.ORPHAN,
+        key=f"{workspace.pk} {orphan.object_key} {orphan.since.timestamp()}",
+        workspace=workspace.name,
+        text=f"`{orphan.address}` left the state on {orphan.since:%Y-%m-%d}, "
+        "and the live check found that it still exists.",
+        path=orphan.get_absolute_url(),
+        weight=bool(orphan.data_held),
+        batch=DIGEST,
+        overview=reverse("orphans"),
+    )

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from jobs.models import Job
 from jobs.notifications import channels, wording
-from jobs.notifications.facts import NEWS_FOR, finders, first_seen, tell
+from jobs.notifications.facts import DIGEST, NEWS_FOR, finders, first_seen, tell
 from jobs.notifications.models import Message, Notice, Route, Topic
 from jobs.queue import enqueue
 from jobs.registry import handles, on_tick
@@ -21,8 +21,9 @@ FIND = "find-news"
 
 _FIND_EVERY = 60
 # A batch goes out once nothing has joined it for the first time, or it has waited the second.
+_LONG_WAIT = (timedelta(minutes=15), timedelta(hours=3))
 _WAITS: dict[str, tuple[timedelta, timedelta]] = {
-    Topic.DRIFT: (timedelta(minutes=15), timedelta(hours=3)),
+    Topic.DRIFT: _LONG_WAIT,
     Topic.PLAN_WAITING: (timedelta(minutes=2), timedelta(minutes=20)),
 }
 _USUAL_WAIT = (timedelta(seconds=20), timedelta(minutes=2))
@@ -38,7 +39,7 @@ def _ripe(notices: QuerySet[Notice]) -> list[dict[str, Any]]:
         Min("created_at"), Max("created_at"), holds=Count("pk", filter=Q(held=True))
     )
     for route, topic, batch, first, last, holds in spans:
-        quiet, longest = _WAITS.get(topic, _USUAL_WAIT)
+        quiet, longest = _LONG_WAIT if batch == DIGEST else _WAITS.get(topic, _USUAL_WAIT)
         if (now - last >= quiet and not holds) or now - first >= longest:
             found.append({"route": route, "topic": topic, "batch": batch})
     return found

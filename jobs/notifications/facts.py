@@ -11,6 +11,7 @@ from jobs.notifications.models import Notice, Route, Sighting, Topic
 from tfcore.values import shown
 
 __all__ = [
+    "DIGEST",
     "NEWS_FOR",
     "Fact",
     "Topic",
@@ -24,6 +25,8 @@ __all__ = [
 
 # Older facts are not told, so the memory of having told them need not last for ever.
 NEWS_FOR = timedelta(days=14)
+# The batch for what a long search turns up bit by bit. It gathers slowly, whatever its topic.
+DIGEST = "digest"
 
 
 class Fact(NamedTuple):

@@ -7,11 +7,13 @@ import pytest
 from django.utils import timezone
 
 from inventory import news
-from inventory.models import Lock, Orphan, Source, Version
-from jobs.notifications.models import Route, Sighting
+from inventory.live import checking
+from inventory.models import Event, Lock, Orphan, Ruling, Source, Version
+from jobs.notifications.models import Message, Route, Sighting
 from reviews.drift import jobs
 from reviews.models import DriftEntry, Expected, Plan
-from tests.builders import state
+from tests.builders import resource, state
+from tests.cloud import ACCOUNT, REGION, ROLE, aws
 from tests.drift.stack import GROUP, LONGER, OPENED, QUEUE, SSH, Stack
 from tests.drivers import STATE_KEY, Api
 from tests.notifications.conftest import deliver
@@ -102,6 +104,41 @@ def test_a_removal_by_hand_is_told_once_though_its_rows_are_rebuilt(receiver, st
     deliver()
     assert [QUEUE in text for text in receiver.texts("orphan")] == [True]
     assert ["no plan explains it" in text for text in receiver.texts("by-hand")] == [True]
+
+
+def lose_vpcs(bucket, number):
+    ids = [aws("ec2").create_vpc(CidrBlock="10.0.0.0/16")["Vpc"]["VpcId"] for _ in range(number)]
+    arn = f"arn:aws:ec2:{REGION}:{ACCOUNT}:vpc"
+    held = (resource(f"aws_vpc.lost[{n}]", id=i, arn=f"{arn}/{i}") for n, i in enumerate(ids))
+    bucket.put(state(*held, serial=8))
+    bucket.put(state(serial=9))
+    bucket.sync()
+
+
+def test_old_losses_that_the_live_check_finds_are_one_digest(receiver, bucket, monkeypatch):
+    monkeypatch.setattr(checking, "_MOST_AT_ONCE", 2)
+    lose_vpcs(bucket, 3)
+    Event.objects.update(at=timezone.now() - timedelta(days=400))
+    account = checking.add_account(ROLE)
+    while checking.check_account(account):
+        deliver(after=timedelta(minutes=5))
+    deliver()
+    assert [message["data"]["title"] for message in receiver.messages] == [
+        "3 new orphans found in prod/app"
+    ]
+    Message.objects.all().delete()  # As after four weeks.
+    Ruling.objects.update(at=timezone.now() - timedelta(days=2))
+    checking.check_account(account)
+    deliver()
+    assert len(receiver.messages) == 1
+
+
+def test_a_new_loss_that_the_live_check_finds_is_told_once(receiver, stack, monkeypatch):
+    monkeypatch.setattr(checking, "GRACE", timedelta())
+    lose_vpcs(stack.bucket, 1)
+    checking.check_account(checking.add_account(ROLE))
+    deliver()
+    assert ["aws_vpc.lost" in text for text in receiver.texts("orphan")] == [True]
 
 
 def test_history_found_by_a_first_import_is_not_told(receiver, bucket):
