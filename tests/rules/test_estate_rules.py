@@ -7,6 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from inventory.models import Event
+from reviews.models import Plan
 from tests.builders import change, plan, resource, state
 from tests.drivers import STATE_KEY, Api, signed_in
 from tests.rules.cases import ACCOUNT, create, delete, findings, forget, imported, update
@@ -121,6 +122,21 @@ def test_a_reader_gets_nothing_of_a_workspace_that_they_may_not_see(world):
         for text in ("secret/team", ".hidden", "import {"):
             assert (text in json.dumps(reply), text in page) == (sees, sees)
         assert (link in page) is sees
+
+
+def test_a_warning_is_the_same_however_much_is_hidden_behind_it(world):
+    def seen():
+        sent, reader = world.send(DROP_GROUP), Api("viewer", "prod/*")
+        found = reader.get(f"plans/{sent['id']}").json()["findings"]
+        return [f for f in found if f["rule"] == "used-elsewhere"], reader.items("duplicates")
+
+    world.holds(HAS_GROUP)
+    world.holds(HAS_USER, key=OTHER)
+    before = seen()
+    assert [len(warnings) for warnings in before] == [1, 1]
+    world.holds(HAS_USER, key="secret/more/terraform.tfstate")
+    Plan.objects.all().delete()
+    assert seen() == before
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from tfcore.remote_state import REMOTE_STATE
 from tfcore.rules.case import Case, Rule
 from tfcore.rules.estate import Known, Standing
 from tfcore.rules.findings import Finding, Severity, finding, high_if
-from tfcore.rules.wording import evidence_of, surest_first, who
+from tfcore.rules.wording import evidence_of, surest_first, who_all
 from tfcore.terms import normalise, terms_of
 from tfcore.values import leaves
 
@@ -76,11 +76,10 @@ def _by_name(case: Case, change: Change, mentions: list[tuple[Known, bool]]) -> 
 
 def _in_use(change: Change, users: list[Known], is_sure: bool, fix: str) -> Finding:
     verb = "replaced" if change.creates else "destroyed"
-    more = f" and {len(users) - 1:,} more" if len(users) > 1 else ""
     return finding(
         high_if(is_sure),
         change.address,
-        f"`{change.address}` is {verb}, but it is still referred to by {who(users[0])}{more}, "
+        f"`{change.address}` is {verb}, but it is still referred to by {who_all(users)}, "
         f"so the apply {'is likely to' if is_sure else 'may'} fail or break what uses it.",
         fix,
         evidence=evidence_of(users),

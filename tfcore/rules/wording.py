@@ -1,6 +1,6 @@
 """Phrases and blocks that several rules use."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from tfcore.addresses import without_keys
 from tfcore.plan import Action, Change
@@ -45,6 +45,16 @@ def who(known: Known) -> str:
     if known.is_local:
         return f"`{known.address}` ({standing})"
     return f"{standing} (in another workspace)"
+
+
+def who_all(objects: Sequence[Known]) -> str:
+    """The first, and the rest. Those of other workspaces are not even counted."""
+    first, *rest = objects
+    here = sum(known.is_local for known in rest)
+    parts = [who(first), f"{here:,} more here" if here else ""]
+    if first.is_local and here < len(rest):
+        parts.append("something in another workspace")
+    return listed([part for part in parts if part])
 
 
 def evidence_of(objects: Collection[Known]) -> list[Evidence]:
