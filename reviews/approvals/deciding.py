@@ -9,20 +9,18 @@ from django.utils import timezone
 
 from accounts.audit.chain import record
 from accounts.viewer import Right, Viewer
-from inventory.hashkey import hash_key
 from inventory.history.settling import mark_unsettled, settle
 from reviews.approvals.review import Review, reviews_of
 from reviews.models import Decision, Plan
 from reviews.reconciling import restate
+from reviews.remarks import cleaned
 from reviews.signals import Happening, announce
 from reviews.submitting import caught_up
-from tfcore.masking import Masker
 from tfcore.values import shown
 from web.errors import Conflict, Unavailable
 
 Kind, Status = Decision.Kind, Plan.Status
 
-LONGEST_COMMENT = 4000
 UNDECIDED = (*Plan.OPEN, Status.REJECTED)
 
 
@@ -89,13 +87,6 @@ def comment(viewer: Viewer, plans: Sequence[Plan], text: str) -> None:
         for plan in sorted(plans, key=lambda plan: plan.workspace_id):
             plan.workspace.lock()
             _record(viewer, plan, Kind.COMMENT, text)
-
-
-def cleaned(text: str) -> str:
-    """People paste errors and commands into comments."""
-    if len(text) > LONGEST_COMMENT:
-        raise BadRequest(f"Keep it to {LONGEST_COMMENT:,} characters.")
-    return shown(Masker(hash_key()).part(text.replace("\0", "").strip()).value)
 
 
 def record_on(plan: Plan, verb: str, **details: object) -> None:

@@ -16,6 +16,7 @@ from inventory.history.settling import mark_unsettled, settle
 from inventory.models import Workspace
 from reviews.drift import closing, news
 from reviews.models import DriftEntry, IgnoreRule
+from reviews.remarks import cleaned
 from tfcore.drift.differences import Difference
 from tfcore.patterns import matches, to_regex
 from tfcore.rules import Evidence
@@ -71,9 +72,10 @@ def accept(viewer: Viewer, entry: DriftEntry, reason: str, until: datetime) -> N
     viewer.require(Right.DECIDE, entry.workspace.name)
     if not timedelta() < until - timezone.now() <= LONGEST_ACCEPTANCE:
         raise BadRequest("An acceptance must end in the future, and within a year.")
+    given = {"accepted_by": viewer.signature, "accepted_because": cleaned(reason)}
     with _changing(entry.workspace):
         same = DriftEntry.objects.filter(pk=entry.pk, closed_at=None, likeness=entry.likeness)
-        if not same.update(accepted_by=viewer.name, accepted_because=reason, accepted_until=until):
+        if not same.update(**given, accepted_until=until):
             raise Conflict("This entry has closed, or its value has changed. Look at it again.")
         record("drift.accepted", str(entry), workspace=entry.workspace.name, until=until)
 

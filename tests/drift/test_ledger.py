@@ -6,6 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from accounts import people
 from reviews.drift import jobs
 from reviews.models import DriftCheck, DriftEntry, Standing
 from tests.builders import change, plan, resource, state
@@ -216,6 +217,16 @@ def test_an_acceptance_lasts_until_it_expires(stack):
     DriftEntry.objects.update(accepted_until=timezone.now())
     jobs.end_acceptances(stack.bucket.workspace().pk)
     assert (stack.open(), Standing.objects.get().drifted) == ([(GROUP, "changed")], 1)
+
+
+def test_an_acceptance_is_signed_by_a_token_s_owner_and_keeps_no_secret(stack):
+    stack.send(OPENED)
+    until = timezone.now() + timedelta(days=1)
+    body = {"reason": "For postgres://app:CANARY-pasted@db/app", "until": until.isoformat()}
+    api = Api("approver", owner=people.add_person("oncall", "approver"))
+    api.post(f"drift/{stack.entries()[0]['id']}/accept", json.dumps(body))
+    [note] = said(stack.send(OPENED))[GROUP]["evidence"]
+    assert (note["text"].split()[0], "CANARY" in note["text"]) == ("oncall", False)
 
 
 def test_an_acceptance_does_not_cover_a_further_change(stack):

@@ -1,0 +1,16 @@
+"""What people write beside a decision: a comment, or a reason."""
+
+from django.core.exceptions import BadRequest
+
+from inventory.hashkey import hash_key
+from tfcore.masking import Masker
+from tfcore.values import shown
+
+_LONGEST = 4000
+
+
+def cleaned(text: str) -> str:
+    """People paste errors and commands, and with them secrets."""
+    if len(text) > _LONGEST:
+        raise BadRequest(f"Keep it to {_LONGEST:,} characters.")
+    return shown(Masker(hash_key()).part(text.replace("\0", "").strip()).value)
