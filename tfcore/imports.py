@@ -10,21 +10,22 @@ from tfcore.values import shown
 _BY_ID = frozenset(
     f"aws_{name}"
     for name in """
-    acm_certificate api_gateway_rest_api apigatewayv2_api autoscaling_group backup_vault
-    cloudfront_distribution cognito_user_pool db_parameter_group db_subnet_group ebs_snapshot
-    ebs_volume ec2_transit_gateway efs_access_point efs_file_system efs_mount_target eip
-    eip_association eks_addon eks_node_group instance internet_gateway kms_key launch_template lb
-    lb_listener lb_listener_rule lb_target_group nat_gateway network_acl network_interface
-    route53_record route53_zone route_table secretsmanager_secret security_group sfn_state_machine
-    sns_topic_subscription sqs_queue sqs_queue_policy subnet vpc vpc_endpoint vpc_peering_connection
-    vpc_security_group_egress_rule vpc_security_group_ingress_rule
+    acm_certificate api_gateway_rest_api apigatewayv2_api cloudfront_distribution cognito_user_pool
+    ebs_snapshot ebs_volume ec2_transit_gateway efs_access_point efs_file_system efs_mount_target
+    eip eip_association eks_addon eks_node_group instance internet_gateway kms_key launch_template
+    lb lb_listener lb_listener_rule lb_target_group nat_gateway network_acl network_interface
+    route53_record route53_zone route_table s3_bucket_acl secretsmanager_secret
+    secretsmanager_secret_version security_group sfn_state_machine sns_topic_subscription sqs_queue
+    sqs_queue_policy subnet vpc vpc_endpoint vpc_peering_connection vpc_security_group_egress_rule
+    vpc_security_group_ingress_rule
     """.split()
 )
 _BY_NAME = frozenset(
     f"aws_{name}"
     for name in """
-    cloudwatch_log_group dynamodb_table ecr_repository ecs_cluster eks_cluster iam_group
-    iam_instance_profile iam_role iam_user kinesis_stream kms_alias ssm_parameter
+    autoscaling_group backup_vault cloudwatch_log_group db_parameter_group db_subnet_group
+    dynamodb_table ecr_repository ecs_cluster eks_cluster iam_group iam_instance_profile iam_role
+    iam_user kinesis_stream kms_alias ssm_parameter
     """.split()
 )
 # `{a|b}` is the first that is set, and `{a!last}` is the end of an ARN.
@@ -38,6 +39,7 @@ _FORMATS = {
     "aws_cloudwatch_metric_alarm": "{alarm_name}",
     "aws_cognito_user_pool_client": "{user_pool_id}/{id}",
     "aws_db_instance": "{identifier}",
+    "aws_ecr_lifecycle_policy": "{repository}",
     "aws_ecs_service": "{cluster!last}/{name}",
     "aws_ecs_task_definition": "{arn}",
     "aws_elasticache_cluster": "{cluster_id}",
@@ -54,19 +56,23 @@ _FORMATS = {
     "aws_lambda_alias": "{function_name!last}/{name}",
     "aws_lambda_function": "{function_name}",
     "aws_lambda_permission": "{function_name!last}/{statement_id}",
+    "aws_network_acl_rule": "{network_acl_id}:{rule_number}:{protocol}:{egress}",
     "aws_rds_cluster": "{cluster_identifier}",
     "aws_rds_cluster_instance": "{identifier}",
     "aws_route": "{route_table_id}_"
     "{destination_cidr_block|destination_ipv6_cidr_block|destination_prefix_list_id}",
     "aws_route_table_association": "{subnet_id|gateway_id}/{route_table_id}",
     "aws_s3_bucket": "{bucket}",
+    "aws_s3_bucket_cors_configuration": "{bucket}",
     "aws_s3_bucket_lifecycle_configuration": "{bucket}",
+    "aws_s3_bucket_ownership_controls": "{bucket}",
     "aws_s3_bucket_policy": "{bucket}",
     "aws_s3_bucket_public_access_block": "{bucket}",
     "aws_s3_bucket_server_side_encryption_configuration": "{bucket}",
     "aws_s3_bucket_versioning": "{bucket}",
     "aws_s3_object": "{bucket}/{key}",
     "aws_sns_topic": "{arn}",
+    "aws_sns_topic_policy": "{arn}",
     "aws_volume_attachment": "{device_name}:{volume_id}:{instance_id}",
     "aws_wafv2_web_acl": "{id}/{name}/{scope}",
     "google_storage_bucket": "{name}",
@@ -97,6 +103,8 @@ def import_block(address: str, resource_type: str, values: Values) -> ImportBloc
 
 def _plain(value: Json) -> str:
     """Empty for what is missing, masked or not yet known."""
+    if isinstance(value, bool):
+        return str(value).lower()
     return str(value) if isinstance(value, str | int) and shown(str(value)) == str(value) else ""
 
 

@@ -40,6 +40,19 @@ RULE = {
             "sg-1_egress_all_0_0_0.0.0.0/0_self",
         ),
         (
+            "aws_network_acl_rule",
+            {
+                "id": "nacl-1",
+                "network_acl_id": "acl-1",
+                "rule_number": 100,
+                "protocol": "6",
+                "egress": False,
+            },
+            "acl-1:100:6:false",
+        ),
+        ("aws_s3_bucket_acl", {"id": "logs,private", "bucket": "logs"}, "logs,private"),
+        ("aws_db_subnet_group", {"id": UNKNOWN, "name": "main"}, "main"),
+        (
             "azurerm_resource_group",
             {"id": "/subscriptions/1/resourceGroups/a"},
             "/subscriptions/1/resourceGroups/a",
