@@ -12,7 +12,8 @@ from reviews.models import Repository
 # Others, such as `pull_request_target` and `issue_comment`, also run under the default branch's
 # name, but an outsider can set them off.
 _OWN_EVENTS = ("push", "schedule", "workflow_dispatch")
-_PULL_REQUEST_REF = re.compile(r"refs/(?:pull/|heads/gh-readonly-queue/.*/pr-)(\d{1,9})[/-]")
+_PULL_REQUEST_REF = re.compile(r"refs/pull/(\d{1,9})/")
+_QUEUE_REF = re.compile(r"refs/heads/gh-readonly-queue/.*/pr-(\d{1,9})-")
 _LONGEST_DESCRIPTION = 140
 
 
@@ -74,8 +75,11 @@ class GitHub(Forge):
         # The token names an environment, but not whether it is protected.
         protected = {name.strip().lower() for name in repository.environments.split(",")} - {""}
         is_trusted = is_default or claims.get("environment", "").lower() in protected
-        number = _PULL_REQUEST_REF.match(ref)
+        # A branch that is only named like the merge queue's speaks for no pull request.
+        number = (_QUEUE_REF if event == "merge_group" else _PULL_REQUEST_REF).match(ref)
         branch = claims.get("head_ref") or ref.removeprefix("refs/heads/")
+        if event == "pull_request_target":  # It may be a fork's, with the name of one of ours.
+            branch = f"{claims.get('actor', '')}:{branch}"
         return Pipeline.of(
             repository,
             is_trusted=is_trusted,

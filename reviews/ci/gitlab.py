@@ -87,8 +87,10 @@ class GitLab(Forge):
             pull_request=None if is_request or is_trusted else 0,
             run_url=_job_url(repository, claims.get("job_id", "")),
         )
+        if is_trusted:
+            return pipeline
         # The token names no merge request, but its `ref` is that request's source branch.
-        return replace(pipeline, owns=partial(_owns, repository, ref)) if is_request else pipeline
+        return replace(pipeline, owns=partial(_owns, repository, ref))
 
     def merge_request(self, number: int | str) -> _MergeRequest:
         return self.http.get(f"{self._path}/merge_requests/{number}", _MergeRequest)

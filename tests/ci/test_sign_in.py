@@ -8,11 +8,13 @@ from click.testing import CliRunner
 from accounts.viewer import SYSTEM
 from reviews.ci.repositories import set_repository
 from reviews.models import Plan
-from tests.ci.forges import NAME, SHA, GitLab, Server
+from tests.ci.forges import NAME, SHA, GitHub, GitLab, Server
 from tests.drift.stack import GROUP, LOGS, LONGER, OPENED, Stack
 from tests.drivers import Api
 from tfcli import client
 from tfcli.main import main
+
+QUEUED = "refs/heads/gh-readonly-queue/main/pr-7-abc"
 
 
 def pipeline(forge, **claims):
@@ -123,7 +125,11 @@ def test_a_branch_cannot_supersede_the_plans_of_another_s_request(forge, loop, t
     own = pipeline(forge, **forge.on_request)
     plan = own.submit(loop.plan(), loop.url, pull_request=7)["id"]
     others = {
-        "github": [{"ref": "refs/pull/8/merge", "head_ref": "other"}],
+        "github": [
+            {"ref": "refs/pull/8/merge", "head_ref": "other"},
+            {"ref": "refs/heads/main", "event_name": "pull_request_target"},
+            {"ref": QUEUED, "event_name": "push", "head_ref": ""},
+        ],
         "gitlab": [
             {"ref": "other"},
             {"ref": "other", "pipeline_source": "push"},
@@ -142,6 +148,12 @@ def test_a_branch_cannot_supersede_the_plans_of_another_s_request(forge, loop, t
     )
     own.submit(loop.plan(), loop.url, pull_request=7)
     assert loop.get(plan)["status"] == "superseded"
+
+
+@pytest.mark.parametrize("forge", [GitHub], indirect=True)
+def test_the_merge_queue_speaks_for_its_pull_request(forge, loop):
+    pipeline(forge, ref=QUEUED, event_name="merge_group").submit(loop.plan(), loop.url)
+    assert Plan.objects.get().change_set.pull_request == 7
 
 
 @pytest.mark.parametrize("forge", [GitLab], indirect=True)
