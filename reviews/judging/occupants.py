@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from inventory.bulk import chunks, tuples
 from inventory.hashkey import hash_key
 from inventory.live.checking import account_of
-from inventory.models import CloudAccount, Workspace
+from inventory.models import CloudAccount, Span, Workspace
 from inventory.stores import StoreError
 from tfcore.knowledge.attributes import text_at
 from tfcore.masking import Masker
@@ -28,10 +29,10 @@ def occupants_of(workspace: Workspace, changes: Sequence[Change]) -> dict[str, l
 
     found: dict[str, list[Occupant]] = {}
     clouds: dict[str, Cloud] = {}
-    for change in changes[:_MOST_QUESTIONS]:
+    for change in _held(workspace, changes)[:_MOST_QUESTIONS]:
         number = account_of(change.before or {}, workspace.pk)
         try:
-            if number in accounts and text_at(change.before, "id"):
+            if number in accounts:
                 clouds[number] = clouds.get(number) or Cloud(accounts[number])
                 found[change.address] = _ask(clouds[number], change)
         except StoreError as error:
@@ -40,10 +41,22 @@ def occupants_of(workspace: Workspace, changes: Sequence[Change]) -> dict[str, l
     return found
 
 
+def _held(workspace: Workspace, changes: Sequence[Change]) -> list[Change]:
+    """A plan can name any object, and its sender may see only this workspace's."""
+    spans = Span.objects.current().filter(workspace=workspace, managed=True)
+    held = {
+        row
+        for ids in chunks({text_at(change.before, "id") for change in changes} - {""})
+        for row in tuples(spans.filter(object_id__in=ids), "type", "object_id")
+    }
+    return [change for change in changes if (change.type, change.identity.id) in held]
+
+
 def _ask(cloud: "Cloud", change: Change) -> list[Occupant]:
     values = change.before or {}
     if change.type == "aws_s3_bucket":
-        return [] if cloud.bucket_is_empty(values) else [Occupant("objects", "")]
+        is_empty = cloud.bucket_is_empty(values | {"bucket": change.identity.id})
+        return [] if is_empty else [Occupant("objects", "")]
     masker = Masker(hash_key())
     return [
         Occupant(i.id, masker.part(i.owner).value) for i in cloud.interfaces(change.type, values)
