@@ -19,7 +19,7 @@ class Person(NamedTuple):
 def people_by_account() -> dict[int, Person]:
     """Deactivated accounts are included, since what they sent is still their owner's."""
     names: dict[int, set[str]] = defaultdict(set)
-    local = set()
+    local: set[int] = set()
     rows = User.objects.values_list("pk", "identity", "username", "email", "handles__name")
     for pk, identity, *texts in rows:
         names[pk].update(text.lower() for text in texts if text)

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from accounts.models import Role
 from accounts.viewer import EVERYWHERE, Viewer
+from inventory.bulk import chunks
 from inventory.stores import Store, StoreError, open_store
 from reviews.manifests import Drop, drops_among, read_manifest, submit_drop
 from reviews.models import Inbox
@@ -27,8 +28,8 @@ def pull(inbox: Inbox) -> bool:
         mark = f"{drop.manifest.mark} {drop.plan.mark if drop.plan else ''}"
         if done.get(drop.manifest.key) != mark:
             _take(inbox, store, drop, mark)
-    for key in done.keys() - objects.keys():
-        inbox.pulled.filter(key=key).delete()
+    for keys in chunks(done.keys() - objects.keys()):
+        inbox.pulled.filter(key__in=keys).delete()
     Inbox.objects.filter(pk=inbox.pk).update(error="", polled_at=timezone.now())
     return True
 

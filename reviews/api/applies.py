@@ -6,8 +6,7 @@ from ninja import Query, Router
 from pydantic import BaseModel
 
 from accounts.viewer import Right, viewer_of
-from reviews.api.approvals import PROBLEMS
-from reviews.api.plans import upload
+from reviews.api.plans import PROBLEMS, upload
 from reviews.applies.aftermath import tally_of, verified_by
 from reviews.applies.next_steps import next_steps
 from reviews.applies.reporting import Run, report_apply

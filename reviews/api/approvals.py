@@ -7,7 +7,7 @@ from ninja import Query, Router
 from pydantic import BaseModel, Field
 
 from accounts.viewer import Right, viewer_of
-from reviews.api.plans import PLAN_BODY, PlanOut, describe_plan, upload
+from reviews.api.plans import PLAN_BODY, PROBLEMS, PlanOut, describe_plan, upload
 from reviews.approvals import deciding, gate
 from reviews.approvals.receipts import BrokenGlass, take_receipt
 from reviews.approvals.review import review_of
@@ -21,7 +21,6 @@ from web.links import absolute
 
 router = Router(tags=["approvals"])
 
-PROBLEMS = {frozenset({400, 403, 404, 409, 503}): Problem}
 _DECIDED: dict[Any, Any] = {200: PlanOut, **PROBLEMS}
 
 

@@ -5,8 +5,8 @@ from ninja import Router
 from pydantic import BaseModel, Field
 
 from accounts.viewer import Right, viewer_of
-from reviews.api.approvals import PROBLEMS, Approval
-from reviews.api.plans import PlanHead, plan_head
+from reviews.api.approvals import Approval
+from reviews.api.plans import PROBLEMS, PlanHead, plan_head
 from reviews.approvals import deciding
 from reviews.change_sets import pipeline
 from reviews.change_sets.origins import ONE_LINE, Origin

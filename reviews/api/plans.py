@@ -3,7 +3,6 @@ from typing import Any
 
 import msgspec
 from django.http import HttpRequest
-from django.shortcuts import get_object_or_404
 from ninja import Query, Router, Status
 from pydantic import BaseModel
 
@@ -14,6 +13,7 @@ from reviews.api.replacements import ReplacementOut
 from reviews.findings import visible_findings
 from reviews.models import Plan
 from reviews.submitting import Submission, identify, submit
+from reviews.views.access import visible_plan
 from tfcore.documents import MAX_BYTES, check_size
 from web.api import Limit, Listing, Problem, listing
 from web.links import absolute
@@ -21,6 +21,7 @@ from web.paging import paginate
 
 router = Router(tags=["plans"])
 
+PROBLEMS = {frozenset({400, 403, 404, 409, 413, 503}): Problem}
 PLAN_BODY = {
     "requestBody": {
         "description": "The output of `terraform show -json PLANFILE`, gzipped or not.",
@@ -88,7 +89,7 @@ def describe_plan(request: HttpRequest, plan: Plan) -> dict[str, Any]:
 
 @router.post(
     "/plans",
-    response={200: PlanOut, 201: PlanOut, frozenset({400, 403, 404, 409, 413, 503}): Problem},
+    response={200: PlanOut, 201: PlanOut, **PROBLEMS},
     openapi_extra=PLAN_BODY,
 )
 def submit_plan(request: HttpRequest, submission: Query[Submission]) -> Status[Any]:
@@ -101,7 +102,7 @@ def submit_plan(request: HttpRequest, submission: Query[Submission]) -> Status[A
 
 @router.post(
     "/plans/identify",
-    response={200: PlanOut, frozenset({400, 403, 404, 409, 413, 503}): Problem},
+    response={200: PlanOut, **PROBLEMS},
     openapi_extra=PLAN_BODY,
 )
 def identify_plan(request: HttpRequest, submission: Query[Submission]) -> Any:
@@ -125,6 +126,4 @@ def list_plans(
 
 @router.get("/plans/{int:plan_id}", response={200: PlanOut, 404: Problem})
 def get_plan(request: HttpRequest, plan_id: int) -> Any:
-    return describe_plan(
-        request, get_object_or_404(Plan.objects.visible(viewer_of(request)), pk=plan_id)
-    )
+    return describe_plan(request, visible_plan(request, plan_id))

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from itertools import groupby
 
-from django.db.models import Max, Min, QuerySet, Value
-from django.db.models.functions import Coalesce
+from django.db.models import Max, Min, QuerySet
 
 from inventory.contents import outputs_of
 from inventory.history import evidence
@@ -13,7 +12,7 @@ from inventory.models import HEAD, Cause, Event, Version, Workspace
 from reviews.applies.reports import reports_of
 from reviews.approvals.spending import spend_all
 from reviews.explaining.claims import Candidate, Claim
-from reviews.models import Plan
+from reviews.models.plans import BASE_SEQ, Plan
 from tfcore.apply.report import Report
 from tfcore.history import Kind
 from tfcore.values import UNKNOWN
@@ -24,18 +23,18 @@ _CAUSE_FIELDS = ("title", "commit", "author", "approver", "sender")
 
 
 def change_plans(workspace: Workspace) -> QuerySet[Plan]:
-    plans = workspace.plans.filter(purpose=Plan.Purpose.CHANGE)
-    return plans.alias(on=Coalesce("base__seq", Value(0)))
+    """They can be filtered by `on`, the seq of their base."""
+    return workspace.plans.filter(purpose=Plan.Purpose.CHANGE).alias(on=BASE_SEQ)
 
 
 def explain(workspace: Workspace, since: int) -> tuple[int, set[int]]:
     """Explain versions from `since` on. Returns the base it started at, and the plans that ran."""
     plans = change_plans(workspace)
-    plans_since = plans.aggregate(first=Min(Coalesce("base__seq", Value(0))))["first"]
+    plans_since = plans.aggregate(first=Min(BASE_SEQ))["first"]
     if plans_since is None and workspace.plans_since is None:
         return since, set()
     usable = plans.exclude(status__in=(Status.REJECTED, Status.ERRORED))
-    start = usable.filter(on__lt=since).aggregate(last=Max(Coalesce("base__seq", Value(0))))["last"]  # type: ignore[misc]
+    start = usable.filter(on__lt=since).aggregate(last=Max(BASE_SEQ))["last"]  # type: ignore[misc]
     start = since - 1 if start is None else start
     by_base: dict[int, list[Plan]] = defaultdict(list)
     for plan in usable.filter(on__gte=start).select_related("base").order_by("pk"):  # type: ignore[misc]
@@ -130,7 +129,7 @@ def _only_refreshes(candidate: Candidate) -> bool:
 
 def _agreement(claims: dict[int, Claim]) -> tuple[int, int]:
     """An import of that very object beats a create, which any object would fit."""
-    acted = [claim.explanation.kind for claim in claims.values() if claim.entry[2] != "refresh"]
+    acted = [claim.explanation.kind for claim in claims.values() if claim.entry.step != "refresh"]
     return len(acted), acted.count(Kind.IMPORTED)
 
 

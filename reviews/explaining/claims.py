@@ -1,6 +1,6 @@
 """Whether a plan agrees with an event, and what the event was if so."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from inventory.history.evidence import Explanation
 from inventory.models import Event, Evidence
@@ -14,21 +14,30 @@ from tfcore.knowledge.safeguards import KEPT_ON_DESTROY
 from tfcore.plan import Action, Change
 from tfcore.values import FINGERPRINT_START, UNKNOWN, equivalent, is_empty, leaves
 
+Step = Literal["come", "update", "move", "leave", "refresh"]
+
 _GONE_ALREADY = "The plan found that it had been deleted outside Terraform."
 _LEFT_TAINTED = "Its creation failed part of the way, and left it tainted."
 _LOGGED_STEPS = {"come": "create", "update": "update", "leave": "delete"}
 
 
+class Entry(NamedTuple):
+    """One step of a plan's change to one object. It explains one event, and is then spent."""
+
+    address: str
+    deposed: str
+    step: Step
+
+
 class Claim(NamedTuple):
     explanation: Explanation
-    # The plan's entry that this uses up, and the step of it.
-    entry: tuple[str, str, str]
+    entry: Entry
     # How many planned values the state bears out, less those that it contradicts.
     support: int = 0
 
 
 class Candidate:
-    """One plan, asked about the events after its base in order. Each entry explains one event."""
+    """One plan, asked about the events after its base in order."""
 
     def __init__(self, plan: Plan, report: Report | None) -> None:
         self.plan, self.report = plan, report
@@ -36,7 +45,7 @@ class Candidate:
         self.changes = {(c.address, c.deposed): c for c in changes if c.mode == "managed"}
         self._moved = {c.previous_address: c for c in self.changes.values() if c.previous_address}
         self._drift = {drift.address: drift for drift in plan.content.outline.drift}
-        self.spent: set[tuple[str, str, str]] = set()
+        self.spent: set[Entry] = set()
 
     def claim(self, event: Event) -> Claim | None:
         if event.seen == Kind.REMOVED:
@@ -51,7 +60,7 @@ class Candidate:
 
     def _as_reported(self, claim: Claim, event: Event, report: Report) -> Claim | None:
         """A report confirms or withdraws what the states bear out. It adds nothing to them."""
-        step = _LOGGED_STEPS.get(claim.entry[2], "")
+        step = _LOGGED_STEPS.get(claim.entry.step, "")
         change = self._moved.get(event.address) if step == "delete" else None
         progress = report.steps.get(change.address if change else event.address, {}).get(step)
         why = claim.explanation
@@ -64,10 +73,10 @@ class Candidate:
         return None
 
     def _says(
-        self, kind: Kind, event: Event, step: str, support: int = 0, **details: str | bool
+        self, kind: Kind, event: Event, step: Step, support: int = 0, **details: str | bool
     ) -> Claim:
         explanation = Explanation(kind, Evidence.PLANNED, self.plan.pk, **details)  # type: ignore[arg-type]
-        return Claim(explanation, (event.address, event.deposed, step), support)
+        return Claim(explanation, Entry(event.address, event.deposed, step), support)
 
     def _departure(self, event: Event) -> Claim | None:
         # A deposed object may be the old half of this plan's own replacement.

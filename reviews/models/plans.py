@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import msgspec
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils import timezone
 
@@ -13,6 +14,9 @@ from tfcore import plan as core
 from tfcore.plan.summary import Summary
 
 T = TypeVar("T")
+
+# `Plan.base_seq`, for queries.
+BASE_SEQ = Coalesce("base__seq", models.Value(0))
 
 
 @cache

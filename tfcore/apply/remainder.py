@@ -13,10 +13,6 @@ class Remainder(NamedTuple):
     # What was left to do and is not in it.
     dropped: list[str]
 
-    @property
-    def is_exact(self) -> bool:
-        return not any(self)
-
 
 def compare(left: list[Change], following: list[Change]) -> Remainder:
     earlier = {change.address: change for change in left}

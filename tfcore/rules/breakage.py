@@ -10,7 +10,7 @@ from tfcore.knowledge.limits import UNIQUE_NAMES, name_of
 from tfcore.plan import Action, Change
 from tfcore.remote_state import REMOTE_STATE
 from tfcore.rules.case import Case, Rule
-from tfcore.rules.estate import Known, Standing
+from tfcore.rules.estate import Known, Occupant, Standing
 from tfcore.rules.findings import Finding, Severity, finding, high_if
 from tfcore.rules.wording import evidence_of, surest_first, who_all
 from tfcore.terms import normalise, terms_of
@@ -105,36 +105,35 @@ def still_in_use(case: Case) -> Iterator[Finding]:
     for change in doomed:
         if (found := answers.get(change.address)) is None:
             continue
-        # What the plan changes may let go of it first.
-        leaving = [
-            c
-            for c in case.changes
-            if c is not change and change.identity.id in terms_of(c.before or {})
-        ]
-        names = {
-            name for c in leaving for name in (c.identity.id, name_of(c.type, c.before)) if name
-        }
-        staying = [o for o in found if not any(name in f"{o.id} {o.owner}" for name in names)]
         if change.type == "aws_s3_bucket":
             yield _contents(change, is_empty=not found)
-        elif staying:
-            first = (
-                f"`{staying[0].id}` (`{staying[0].owner.replace('`', '')}`)"
-                if staying[0].owner
-                else f"`{staying[0].id}`"
-            )
-            more = f" and {len(staying) - 1:,} more" if len(staying) > 1 else ""
-            outcome = "may fail" if leaving else "will fail with `DependencyViolation`"
-            uses = f"AWS says that {first}{more} still uses `{change.address}`"
-            message = f"{uses}, so its destroy {outcome}."
-            yield finding(
-                high_if(not leaving), change.address, message, "Detach or delete that first."
-            )
         else:
-            message = (
-                f"AWS says that no network interface outside this plan uses `{change.address}`."
-            )
-            yield finding(Severity.INFO, change.address, message)
+            yield _interfaces(case, change, found)
+
+
+def _interfaces(case: Case, change: Change, found: list[Occupant]) -> Finding:
+    # What the plan changes may let go of it first.
+    leaving = [
+        c
+        for c in case.changes
+        if c is not change and change.identity.id in terms_of(c.before or {})
+    ]
+    names = {name for c in leaving for name in (c.identity.id, name_of(c.type, c.before)) if name}
+    staying = [o for o in found if not any(name in f"{o.id} {o.owner}" for name in names)]
+    if not staying:
+        message = f"AWS says that no network interface outside this plan uses `{change.address}`."
+        return finding(Severity.INFO, change.address, message)
+    first = staying[0]
+    owner = f" (`{first.owner.replace('`', '')}`)" if first.owner else ""
+    more = f" and {len(staying) - 1:,} more" if len(staying) > 1 else ""
+    outcome = "may fail" if leaving else "will fail with `DependencyViolation`"
+    return finding(
+        high_if(not leaving),
+        change.address,
+        f"AWS says that `{first.id}`{owner}{more} still uses `{change.address}`, "
+        f"so its destroy {outcome}.",
+        "Detach or delete that first.",
+    )
 
 
 def _contents(change: Change, *, is_empty: bool) -> Finding:

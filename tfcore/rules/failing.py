@@ -10,7 +10,7 @@ from tfcore.plan import Action, Change
 from tfcore.plan.verdict import counted
 from tfcore.rules.case import Case, Rule
 from tfcore.rules.collisions import collides, collisions
-from tfcore.rules.estate import Failure, Place
+from tfcore.rules.estate import Failure, Known, Place
 from tfcore.rules.findings import Finding, Severity, finding, high_if
 from tfcore.rules.wording import evidence_of, who
 
@@ -72,7 +72,6 @@ def name_taken(case: Case) -> Iterator[Finding]:
         if change.type not in UNIQUE_NAMES or _may_share(change):
             continue
         address, name = change.address, name_of(change.type, change.after)
-        scope = UNIQUE_NAMES[change.type].scope.value
         # A replacement that keeps its name shows that nobody else has it.
         is_new = name != name_of(change.type, change.before)
         taken = [
@@ -90,17 +89,26 @@ def name_taken(case: Case) -> Iterator[Finding]:
                 cause=case.causes.get(address, ""),
             )
         elif taken:
-            is_sure = any(is_sure for _, is_sure in taken)
-            unless = "" if is_sure else f", and two cannot have it {scope}"
-            yield finding(
-                high_if(is_sure),
-                address,
-                f"`{address}` is created as `{name}`, which is the name of {who(taken[0][0])}"
-                f"{unless or ', so the apply fails or takes that object over'}.",
-                "Choose another name, or read the object with a data source."
-                + ("" if is_sure else " If this plan is for another account, all is well."),
-                evidence=evidence_of([known for known, _ in taken]),
-            )
+            yield _taken(change, name, taken)
+
+
+def _taken(change: Change, name: str, holders: list[tuple[Known, bool]]) -> Finding:
+    is_sure = any(is_sure for _, is_sure in holders)
+    scope = UNIQUE_NAMES[change.type].scope.value
+    outcome = (
+        "so the apply fails or takes that object over"
+        if is_sure
+        else f"and two cannot have it {scope}"
+    )
+    return finding(
+        high_if(is_sure),
+        change.address,
+        f"`{change.address}` is created as `{name}`, which is the name of {who(holders[0][0])}, "
+        f"{outcome}.",
+        "Choose another name, or read the object with a data source."
+        + ("" if is_sure else " If this plan is for another account, all is well."),
+        evidence=evidence_of([known for known, _ in holders]),
+    )
 
 
 def quota(case: Case) -> Iterator[Finding]:

@@ -8,8 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max, Min, Q, QuerySet, Value
-from django.db.models.functions import Coalesce
+from django.db.models import Max, Min, Q, QuerySet
 from django.utils import timezone
 
 from inventory.bulk import chunks, tuples
@@ -18,12 +17,12 @@ from jobs.models import Job
 from jobs.registry import handles, on_tick
 from reviews.explaining.choosing import change_plans
 from reviews.models import DriftEntry, Plan, Stray
+from reviews.models.plans import BASE_SEQ
 from reviews.reconciling import successors
 
 PRUNE = "prune"
 _PRUNED = "Its content is no longer kept, because of TFPORTAL_KEEP_HISTORY_DAYS."
 _EVERY = timedelta(hours=6)
-_BASE_SEQ = Coalesce("base__seq", Value(0))
 # No version came of these.
 _NEVER_RAN = (
     Plan.Status.SUPERSEDED,
@@ -66,7 +65,7 @@ def _prune_workspace(workspace: Workspace) -> Counter[str]:
         horizon = timezone.now() - timedelta(days=days)
         if (first := _first_kept(workspace, horizon)) > 1:
             dropped["version"] = _drop_history(workspace, first)
-            plans = workspace.plans.alias(on=_BASE_SEQ).filter(on__lt=first)
+            plans = workspace.plans.alias(on=BASE_SEQ).filter(on__lt=first)
             dropped["plan"] += _drop_plans(workspace, plans.filter(received_at__lt=horizon), first)
     if days := settings.KEEP_PLANS_DAYS:
         horizon = timezone.now() - timedelta(days=days)
@@ -86,7 +85,7 @@ def _first_kept(workspace: Workspace, horizon: datetime) -> int:
     first: int = read.aggregate(seq=Max("seq", default=0))["seq"]
     # A plan's status follows from the events after its base, so they stay or go together.
     usable = change_plans(workspace).exclude(status__in=(Plan.Status.REJECTED, Plan.Status.ERRORED))
-    base = usable.annotate(seq=_BASE_SEQ).filter(seq__lte=first).order_by("-seq").first()
+    base = usable.annotate(seq=BASE_SEQ).filter(seq__lte=first).order_by("-seq").first()
     return base.base_seq if base else first
 
 
@@ -135,7 +134,7 @@ def _drop_plans(workspace: Workspace, plans: QuerySet[Plan], first: int) -> int:
         for pk in row
     }
     # The earliest says since when the workspace reports plans; the latest, what is pending.
-    earliest = change_plans(workspace).annotate(seq=_BASE_SEQ).filter(seq__gte=first)
+    earliest = change_plans(workspace).annotate(seq=BASE_SEQ).filter(seq__gte=first)
     ends = [earliest.order_by("seq", "pk").first()] + [
         workspace.plans.filter(purpose=purpose).order_by("planned_at", "pk").last()
         for purpose in Plan.Purpose
