@@ -43,7 +43,7 @@ def _orphans() -> Iterator[tuple[int, Fact]]:
     for orphan in orphans.select_related("workspace"):
         fact = Fact(
             Topic.ORPHAN,
-            key=f"{orphan.workspace_id} {orphan.object_key} {orphan.since.timestamp()}",
+            key=orphan.departure,
             workspace=orphan.workspace.name,
             text=f"`{orphan.address}` is a {orphan.status} orphan. {orphan.get_reason_display()}",
             path=orphan.get_absolute_url(),

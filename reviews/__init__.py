@@ -2,7 +2,7 @@
 
 api/, inboxes, ci/    It arrives, and all three hand it to `submitting`.
 base                  The version that it was made against is found.
-judging/              The rules run, asking `estate`; `findings` keeps what they say.
+judging/              The rules run, asking the estate; `findings` keeps what they say.
 drift/                The ledger takes in what its refresh found.
 change_sets/          It joins the other plans of its commit or pull request.
 approvals/            People decide, and the gate answers.

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
@@ -16,6 +17,7 @@ M = TypeVar("M", bound=Model)
 
 PAGE_SIZE = 100
 COUNT_LIMIT = 10_000
+_REACHES = (10, 100)
 
 
 @dataclass
@@ -87,6 +89,25 @@ def paginate_parts(
         getters = [attrgetter(field.lstrip("-").replace("__", ".")) for field in order]
         following = _link(request, [get(items[-1]) for get in getters])
     return Page(items, following, "after" not in request.GET)
+
+
+def paginate_among(
+    request: HttpRequest, rows: QuerySet[M], whole: QuerySet[M], *order: str, size: int = PAGE_SIZE
+) -> Page[M]:
+    """For `rows` that may be most of `whole`, when only `whole` has an index in this order.
+
+    A database would sort them all. If they are that many, a page of them is near the start.
+    """
+
+    def near(reach: int, position: list[Any]) -> list[QuerySet[M]]:
+        rest = whole.filter(_after(order, position)) if position else whole
+        return [rows.filter(pk__in=rest.order_by(*order).values("pk")[:reach])]
+
+    for pages in _REACHES:
+        page = paginate_parts(request, partial(near, pages * size), order, size)
+        if page.next:
+            return page
+    return paginate(request, rows, *order, size=size)
 
 
 def paginate_list(request: HttpRequest, items: list[T], size: int = PAGE_SIZE) -> Page[T]:

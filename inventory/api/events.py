@@ -14,7 +14,7 @@ from inventory.lookup import find_workspace, optional_workspace
 from inventory.models import Event, Version
 from tfcore.history import Kind, Observation
 from web.api import AnyJson, Limit, Listing, listing
-from web.paging import paginate, paginate_list
+from web.paging import paginate_list
 
 router = Router(tags=["history"])
 
@@ -62,7 +62,7 @@ def list_events(
     """Newest first. `refreshed` and `reshaped` are left out unless `kind` asks for them."""
     viewer = viewer_of(request)
     log = Log(optional_workspace(viewer, workspace), workspaces, kind or (), type, since, until)
-    return listing(request, paginate(request, log.events(viewer), *log.order, size=limit), _event)
+    return listing(request, log.page(request, limit), _event)
 
 
 def _event(event: Event) -> EventOut:

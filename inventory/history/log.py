@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TypeVar
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, QuerySet, prefetch_related_objects
+from django.http import HttpRequest
 
 from accounts.audit.chain import record
-from accounts.viewer import Viewer
+from accounts.viewer import Viewer, viewer_of
 from inventory.hashkey import hash_key
 from inventory.models import Event, Ruling, Workspace
 from tfcore.history import QUIET_KINDS
 from tfcore.masking import Masker
 from tfcore.patterns import to_regex
+from web.paging import PAGE_SIZE, Page, paginate, paginate_among
 from web.parameters import end_of, start_of
 
 M = TypeVar("M", bound=Model)
@@ -53,7 +55,7 @@ class Log:
         return ("-seq", "-id") if self.workspace else ("-at", "-id")
 
     def events(self, viewer: Viewer) -> QuerySet[Event]:
-        events = Event.objects.visible(viewer, self.workspace).select_related("cause", "workspace")
+        events = Event.objects.visible(viewer, self.workspace)
         events = (
             events.filter(kind__in=self.kinds)
             if self.kinds
@@ -67,11 +69,27 @@ class Log:
             )
         return self.narrow(events, "at")
 
+    def page(self, request: HttpRequest, size: int = PAGE_SIZE) -> Page[Event]:
+        """Plans and workspaces are loaded afterwards, since a join makes SQLite sort every match."""
+        viewer = viewer_of(request)
+        events = self.events(viewer)
+        if (self.workspaces or viewer.scope("name")) and not self.workspace:
+            whole = self._in_period(Event.objects.all(), "at")
+            page = paginate_among(request, events, whole, *self.order, size=size)
+        else:
+            page = paginate(request, events, *self.order, size=size)
+        prefetch_related_objects(page.items, "cause", "workspace")
+        name_peers(viewer, page.items)
+        return page
+
     def narrow(self, rows: QuerySet[M], time_field: str) -> QuerySet[M]:
         """To the pattern of workspaces, and the period."""
         if self.workspaces:
             named = Workspace.objects.filter(name__regex=to_regex(self.workspaces))
             rows = rows.filter(workspace__in=named)
+        return self._in_period(rows, time_field)
+
+    def _in_period(self, rows: QuerySet[M], time_field: str) -> QuerySet[M]:
         if self.since:
             rows = rows.filter(**{f"{time_field}__gte": start_of(self.since)})
         return rows.filter(**{f"{time_field}__lte": end_of(self.until)}) if self.until else rows

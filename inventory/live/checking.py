@@ -144,7 +144,7 @@ def _found(workspace: Workspace, orphan: Orphan) -> Fact:
     """News of today, however old the loss. It has a new orphan's key, so that only one is told."""
     return Fact(
         Topic.ORPHAN,
-        key=f"{workspace.pk} {orphan.object_key} {orphan.since.timestamp()}",
+        key=orphan.departure,
         workspace=workspace.name,
         text=f"`{orphan.address}` left the state on {orphan.since:%Y-%m-%d}, "
         "and the live check found that it still exists.",

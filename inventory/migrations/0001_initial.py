@@ -169,6 +169,8 @@ class Migration(migrations.Migration):
                 ('status', models.CharField(choices=[('pending', 'Pending'), ('read', 'Read'), ('gap', 'Gap')], default='pending', max_length=10)),
                 ('error', models.TextField(blank=True)),
                 ('retry', models.BooleanField(default=False)),
+                ('encrypted', models.BooleanField(default=False)),
+                ('pruned', models.BooleanField(db_default=False, default=False)),
                 ('serial', models.BigIntegerField(null=True)),
                 ('lineage', models.CharField(blank=True, max_length=100)),
                 ('terraform_version', models.CharField(blank=True, max_length=50)),

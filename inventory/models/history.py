@@ -181,6 +181,11 @@ class Orphan(models.Model):
         return reverse("orphan", args=[self.pk])
 
     @property
+    def departure(self) -> str:
+        """Names this loss of the object, which can be adopted and lost again."""
+        return f"{self.workspace_id} {self.object_key} {self.since.timestamp()}"
+
+    @property
     def has_left(self) -> bool:
         """False for one that was never in a state."""
         return self.reason != self.Reason.UNRECORDED

@@ -102,6 +102,7 @@ class Version(models.Model):
     error = models.TextField(blank=True)
     # Whether the gap could close: with a permission, a key or a restore from the archive.
     retry = models.BooleanField(default=False)
+    encrypted = models.BooleanField(default=False)
     # A gap that retention has made.
     pruned = models.BooleanField(db_default=False, default=False)
 

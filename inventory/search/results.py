@@ -21,7 +21,7 @@ from web.paging import COUNT_LIMIT, Page, paginate_parts
 FACETS = ("type", "provider", "account", "region")
 OWNER, OTHER = 0, 1
 _FEW = 900
-_FIRST_STRETCH, _GROWTH = 32, 6
+_FIRST_STRETCH, _GROWTH = 32, 4
 
 
 def matching(

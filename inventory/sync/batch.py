@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 
 from inventory.hashkey import hash_key
 from inventory.models import Version, Workspace
+from inventory.stores import StoreError
 from tfcore.documents import encode
+from tfcore.errors import EncryptedError, InputError
 from tfcore.state import Instance, Place, State, content_digest
 
 _MAX_SERIAL = 2**63 - 1
@@ -57,7 +59,8 @@ class Batch:
     def add(self, version: Version, state: State | None) -> None:
         """`state` is None for a delete marker."""
         state = state or State("", None, "", {}, [])
-        version.status, version.error, version.retry = Version.Status.READ, "", False
+        version.status, version.error = Version.Status.READ, ""
+        version.retry = version.encrypted = False
         version.serial = state.serial if 0 <= (state.serial or 0) <= _MAX_SERIAL else None
         version.lineage, version.terraform_version = (
             state.lineage[:100],
@@ -71,8 +74,10 @@ class Batch:
         self._step_to(version, set(state.instances))
         self.steps[-1].add_up()
 
-    def add_gap(self, version: Version, cause: str, *, retry: bool) -> None:
-        version.status, version.retry = Version.Status.GAP, retry
+    def add_gap(self, version: Version, cause: InputError | StoreError) -> None:
+        version.status, version.encrypted = Version.Status.GAP, isinstance(cause, EncryptedError)
+        is_fixable = isinstance(cause, StoreError) and cause.outlook is StoreError.Outlook.FIXABLE
+        version.retry = version.encrypted or is_fixable
         version.error = f"{self.workspace.key} cannot be read: {cause}."
         self.done.append(version)
 

@@ -21,7 +21,7 @@ from inventory.sync.rows import Rows
 from inventory.sync.versions import list_versions
 from inventory.sync.writing import write
 from tfcore.documents import check_size
-from tfcore.errors import EncryptedError, InputError
+from tfcore.errors import InputError
 from tfcore.state import Instance, StateReader
 
 Status = Version.Status
@@ -71,13 +71,11 @@ def fill(batch: Batch, files: Iterator[Future[bytes]]) -> StoreError | None:
         try:
             data = next(files).result()
             batch.add(version, None if version.deleted else reader.read(data, passphrase))
-        except InputError as error:
-            batch.add_gap(version, str(error), retry=isinstance(error, EncryptedError))
-        except StoreError as error:
-            if error.outlook is StoreError.Outlook.PASSING:
+        except (InputError, StoreError) as error:
+            if isinstance(error, StoreError) and error.outlook is StoreError.Outlook.PASSING:
                 fault = error
                 break
-            batch.add_gap(version, str(error), retry=error.outlook is StoreError.Outlook.FIXABLE)
+            batch.add_gap(version, error)
     batch.close()
     return fault
 

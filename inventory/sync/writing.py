@@ -22,6 +22,7 @@ _READ_FIELDS = (
     "status",
     "error",
     "retry",
+    "encrypted",
     "serial",
     "lineage",
     "terraform_version",

@@ -4,11 +4,10 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
 from accounts.viewer import viewer_of
-from inventory.history.log import COLUMNS, Log, name_peers
+from inventory.history.log import COLUMNS, Log
 from inventory.models import Event
 from inventory.views.access import workspace_if_named
 from tfcore.history import Kind
-from web.paging import paginate
 from web.parameters import date_in
 from web.spreadsheets import csv_download
 
@@ -72,11 +71,11 @@ def history(request: HttpRequest, workspace_id: int | None = None) -> HttpRespon
     )
     if request.GET.get("format") == "csv":
         return csv_download("history", COLUMNS, log.rows(viewer))
-    page = paginate(request, log.events(viewer), *log.order)
+    page = log.page(request)
     context = {
         "workspace": workspace,
         "page": page,
-        "changes": as_changes(name_peers(viewer, page.items)),
+        "changes": as_changes(page.items),
         "kind": ",".join(kinds),
         "kind_filters": {label: ",".join(group) for label, group in KIND_FILTERS.items()},
     }

@@ -25,7 +25,8 @@ def search(request: HttpRequest) -> HttpResponseBase:
     rows = [_row(span, query) for span in page.items]
     context = {"search_text": text, "past": past, "page": page, "rows": rows, "tally": counted}
     if page.is_first and len(query.words) == 1:
-        having = terms_like(query.words[0]).values("body")
+        bereft = open_orphans(viewer).values("workspace")
+        having = terms_like(query.words[0]).filter(workspace__in=bereft).values("body")
         lost = (
             open_orphans(viewer)
             .filter(body__in=having)

@@ -78,7 +78,7 @@ def _off_the_head(plan: Plan, fits: Base, workspace: Workspace) -> Answer | None
     if plan.base != head:
         return Answer(Outcome.STALE, "The state has changed since it was made. Plan again.")
     # Of an encrypted state it is enough to know that no version has been written since.
-    if head and head.status != Version.Status.READ and "encrypted by OpenTofu" not in head.error:
+    if head and head.status != Version.Status.READ and not head.encrypted:
         reason = f"The newest state cannot be read: {head.error.rstrip('.') or 'it just arrived'}."
         return Answer(Outcome.UNKNOWN, reason)
     if not (plan.base_matches and fits.matches and fits.version == head):

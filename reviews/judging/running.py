@@ -1,6 +1,6 @@
 from inventory.models import Workspace
 from reviews.base import Base
-from reviews.estate import StoredEstate
+from reviews.judging.estate import StoredEstate
 from reviews.models import Protection, RuleSetting
 from tfcore import plan as core
 from tfcore.drift.elsewhere import discount_managed_elsewhere

@@ -153,11 +153,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name='plan',
-            name='precedents',
-            field=models.ManyToManyField(related_name='heirs', to='reviews.plan'),
-        ),
-        migrations.AddField(
-            model_name='plan',
             name='resolved_by',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='reviews.plan'),
         ),
@@ -214,6 +209,15 @@ class Migration(migrations.Migration):
             options={
                 'verbose_name_plural': 'policies',
             },
+        ),
+        migrations.CreateModel(
+            name='Precedent',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('has_new_findings', models.BooleanField()),
+                ('plan', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='precedents', to='reviews.plan')),
+                ('twin', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='reviews.plan')),
+            ],
         ),
         migrations.CreateModel(
             name='Protection',

@@ -161,3 +161,18 @@ def test_terraform_reads_the_code_back_as_the_same_value(tmp_path):
 
     assert json.loads(json.loads(run("console", text="jsonencode(local.input)"))) == value
     assert run("fmt", "-", text="".join(f"a {{\n{part}\n}}\n" for part in code))
+
+
+def test_a_rule_of_another_group_that_admits_this_one_hides_no_rule_added_by_hand():
+    by_hand = {
+        "from_port": 22,
+        "to_port": 22,
+        "protocol": "tcp",
+        "security_groups": ["sg-0a1b2c3d"],
+    }
+    stored = {"id": "sg-0a1b2c3d", "ingress": []}
+    rule = {"type": "ingress", "from_port": 22, "to_port": 22, "protocol": "tcp"}
+    rule |= {"security_group_id": "sg-ffffffff", "source_security_group_id": "sg-0a1b2c3d"}
+    real = stored | {"ingress": [by_hand]}
+    parsed = refreshed("aws_security_group.a", stored, real, ("aws_security_group_rule.r", rule))
+    assert [drift.address for drift in parsed.drifted] == ["aws_security_group.a"]

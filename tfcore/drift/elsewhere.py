@@ -4,10 +4,8 @@ from functools import partial
 
 import msgspec
 
-from tfcore.documents import Values
 from tfcore.drift.differences import RealValues
 from tfcore.identity import Identity
-from tfcore.knowledge.access import GROUP_OF_RULE
 from tfcore.plan import AttributeDrift, Plan, Stance
 from tfcore.plan.mirrors import Siblings
 from tfcore.plan.model import Drift, Existing
@@ -33,7 +31,7 @@ def discount_managed_elsewhere(plan: Plan, estate: Estate) -> None:
                 users[term].append(known)
     for (drift, values), own in zip(parents, handles, strict=True):
         found = [known for text in own for known in users[normalise(text)]]
-        if parts := [_existing(known) for known in found if _may_be_part_of(known, values)]:
+        if parts := [_existing(known) for known in found]:
             siblings = Siblings(msgspec.structs.replace(plan, unchanged=plan.unchanged + parts))
             for attribute in _left_alone(drift):
                 siblings.account_for(drift.type, values, attribute, in_code=True)
@@ -41,11 +39,6 @@ def discount_managed_elsewhere(plan: Plan, estate: Estate) -> None:
 
 def _left_alone(drift: Drift) -> list[AttributeDrift]:
     return [attribute for attribute in drift.real if attribute.stance is not Stance.REVERTS]
-
-
-def _may_be_part_of(known: Known, parent: Values) -> bool:
-    """A rule of another group can name this one as its source."""
-    return known.values.get(GROUP_OF_RULE) in (None, parent.get("id"))
 
 
 def _existing(known: Known) -> Existing:

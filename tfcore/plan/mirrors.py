@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from tfcore.documents import Json, Values
+from tfcore.knowledge.access import GROUP_OF_RULE
 from tfcore.plan.model import AttributeDrift, Change, Existing, Plan
 from tfcore.schemas import Schema, schema_of
 from tfcore.values import equivalent, is_empty, leaves
@@ -101,6 +102,8 @@ class Siblings:
             for kind in kinds
             if kind in self._by_type
             for values in self._index(kind).get(name, ())
+            # A rule of another group can name this one as its source.
+            if not kind.endswith("_rule") or values.get(GROUP_OF_RULE) in (None, parent.get("id"))
         ]
 
     def account_for(self, kind: str, parent: Values, drift: AttributeDrift, in_code: bool) -> None:
