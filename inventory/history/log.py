@@ -70,7 +70,7 @@ class Log:
         return self.narrow(events, "at")
 
     def page(self, request: HttpRequest, size: int = PAGE_SIZE) -> Page[Event]:
-        """Plans and workspaces are loaded afterwards, since a join makes SQLite sort every match."""
+        """Plans and workspaces are loaded afterwards: a join makes SQLite sort every match."""
         viewer = viewer_of(request)
         events = self.events(viewer)
         if (self.workspaces or viewer.scope("name")) and not self.workspace:

@@ -104,6 +104,12 @@ class Event(models.Model):
                 fields=["workspace"], condition=models.Q(seen="removed"), name="event_removals"
             ),
             models.Index(
+                fields=["before"], condition=models.Q(seen="removed"), name="event_removed_body"
+            ),
+            models.Index(
+                fields=["before"], condition=models.Q(abandons=True), name="event_abandoned_body"
+            ),
+            models.Index(
                 fields=["peer"], condition=models.Q(peer__isnull=False), name="event_by_peer"
             ),
         )

@@ -4,12 +4,13 @@ A plan can arrive after its own apply, so its workspace is read as of the plan's
 every workspace; `visible_findings` holds back what a reader may not.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from functools import cached_property
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q, QuerySet, TextField, Value
+from django.db.models.functions import Concat
 
 from accounts.viewer import SYSTEM
 from inventory.bulk import chunks, tuples
@@ -31,6 +32,8 @@ from tfcore.rules.estate import Failure, Handover, Known, Occupant, Place
 from tfcore.terms import normalise
 
 _MOST_OPEN_PLANS = 10
+_MOST_MENTIONS = 1000
+_MOST_NAMESAKES = 200
 
 
 class StoredEstate:
@@ -107,12 +110,41 @@ class StoredEstate:
         ]
 
     def mentioning(self, texts: Collection[str]) -> list[Known]:
-        found = []
+        others = self._spans().exclude(workspace=self._workspace)
+        return self._having(texts, others, Q(), _MOST_MENTIONS)
+
+    def named(
+        self, types: Collection[str], names: Collection[str], accounts: Collection[str]
+    ) -> list[Known]:
+        # By `Concat`, so that the database starts from the names and not from the types.
+        spans = self._spans().alias(kind=Concat("type", Value(""), output_field=TextField()))
+        spans = spans.filter(kind__in=types, managed=True)  # type: ignore[misc]
+        near = Q(account__in=["", *accounts]) if accounts else Q()
+        found = self._having(names, spans, near, _MOST_NAMESAKES)
+        return sorted((k for k in found if k.type in types), key=lambda k: not k.is_local)
+
+    def _having(
+        self,
+        texts: Collection[str],
+        spans: QuerySet[Span],
+        near: Q,
+        most: int,
+    ) -> list[Known]:
+        """All that have a rare term. Of a common one, those here and the first `most` near."""
+        home, found = self._workspace, []
         for chunk in chunks(set(map(normalise, texts))):
-            bodies = Term.objects.filter(value__in=chunk).values("body_id")
-            found += known.held(self._spans().filter(body__in=bodies), self._workspace)
-            found += known.departed(self._events().filter(before__in=bodies), self._workspace)
-        return found
+            terms = Term.objects.filter(value__in=chunk)
+            counted = terms.values_list("value").annotate(n=Count("*")).filter(n__gt=most)
+            common = [value for value, _ in counted]
+            rare = Term.objects.filter(value__in={*chunk} - {*common})
+            here = Term.objects.filter(value__in=common, workspace=home)
+            parts = [spans.filter(body__in=own.values("body")) for own in (rare, here)]
+            for value in common:
+                bodies = Term.objects.filter(value=value).exclude(workspace=home).values("body")
+                parts.append(spans.filter(near, body__in=bodies)[:most])
+            found += [other for part in parts for other in known.held(part, home)]
+            found += known.departed(self._events().filter(before__in=terms.values("body")), home)
+        return list({other.evidence: other for other in found}.values())
 
     def lost_at(self, addresses: Collection[str]) -> list[Known]:
         events = self._events().filter(workspace=self._workspace)
@@ -149,12 +181,11 @@ class StoredEstate:
         is_current = self._seq == self._workspace.head_seq
         return occupants_of(self._workspace, changes) if is_current else {}
 
-    def counts(self, types: Collection[str]) -> dict[tuple[str, Place], int]:
-        spans = self._spans().filter(type__in=types, managed=True)
-        rows = spans.values_list("type", "account", "region").annotate(
-            Count("object_key", distinct=True)
-        )
-        return {(kind, Place(account, region)): n for kind, account, region, n in rows}
+    def count(self, kind: str, place: Place, most: int) -> dict[Place, int]:
+        known_parts = {name: part for name, part in place._asdict().items() if part}
+        spans = self._spans().filter(type=kind, managed=True, **known_parts)
+        rows = spans.values_list("account", "region", "object_key").distinct()[:most]
+        return Counter(Place(account, region) for account, region, _ in rows)
 
     def types_applied(self) -> set[str]:
         spans = Span.objects.filter(workspace=self._workspace, after__lt=self._seq, managed=True)

@@ -46,8 +46,9 @@ def departed(events: QuerySet[Event], home: Workspace) -> list[Known]:
         object_key=Coalesce(OuterRef("previous_key"), OuterRef("object_key")),
     )
     is_listed, is_gone = Q(listed_as__isnull=False), Q(kind=Kind.DESTROYED, evidence=Proof.APPLIED)
+    left, abandoned = unmanaged(events), events.filter(abandons=True)
     removals = (
-        events.filter(Q(pk__in=unmanaged(events)) | Q(abandons=True))
+        Event.objects.filter(pk__in=left.values("pk").union(abandoned.values("pk"), all=True))
         .annotate(listed_as=Subquery(listed.values("status")))
         .filter(is_listed | (Q(abandons=False) & ~is_gone))
         .exclude(has_ruling(Q(outcome=Ruling.Outcome.GONE)))

@@ -109,7 +109,8 @@ def test_a_made_up_position_is_refused(cursor, estate, api):
 
 @pytest.mark.parametrize("pattern", ["*prod/*", "*s07", "nothing"])
 def test_history_of_a_pattern_is_whole_whether_it_is_common_or_rare(pattern, estate, api):
-    expected = [e for e in api.items("events", limit=1000) if fnmatch(e["workspace_name"], pattern)]
+    named = {w["id"] for w in api.items("workspaces") if fnmatch(w["name"], pattern)}
+    expected = [event for event in api.items("events", limit=1000) if event["workspace"] in named]
     assert api.items("events", workspaces=pattern, limit=1) == expected
     assert Api("viewer", pattern).items("events", limit=2) == expected
     assert expected or pattern == "nothing"

@@ -10,7 +10,7 @@ from tfcore.addresses import module_of, without_keys
 from tfcore.documents import Values
 from tfcore.identity import account_and_region, is_logical
 from tfcore.knowledge.attributes import text_at
-from tfcore.knowledge.limits import name_of
+from tfcore.knowledge.limits import UNIQUE_NAMES, name_of
 from tfcore.knowledge.safeguards import KEPT_ON_DESTROY
 from tfcore.plan import Action, Change, Plan
 from tfcore.policies import document_of
@@ -137,9 +137,10 @@ class Case:
     @cached_property
     def namesakes(self) -> dict[tuple[str, str], list[Known]]:
         """By type and name, what the estate knows under the names of the objects to create."""
-        names = {name_of(change.type, change.after) for change in self.created} - {""}
+        unique = [change for change in self.created if change.type in UNIQUE_NAMES]
+        names = {name_of(change.type, change.after) for change in unique} - {""}
         found: dict[tuple[str, str], list[Known]] = {}
-        for known in self.mentioning(names):
+        for known in self.estate.named({change.type for change in unique}, names, self.accounts):
             found.setdefault((known.type, name_of(known.type, known.values)), []).append(known)
         return found
 

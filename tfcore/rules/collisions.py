@@ -8,13 +8,13 @@ from tfcore.knowledge.attributes import first, is_hidden
 from tfcore.knowledge.limits import UNIQUE_NAMES, Scope, name_of
 from tfcore.plan import Change
 from tfcore.rules.case import Case
-from tfcore.rules.estate import Known, Standing
+from tfcore.rules.estate import Known
 
 
-def collisions(case: Case, change: Change) -> Iterator[tuple[Known, bool]]:
+def collisions(case: Case, change: Change, *, have_left: bool) -> Iterator[tuple[Known, bool]]:
     """Each with whether it is sure: a first plan does not say which account it is for."""
     for known in case.namesakes.get((change.type, name_of(change.type, change.after)), ()):
-        if known.standing is not Standing.READ:
+        if known.standing.has_left == have_left:
             is_sure = collides(case, change, known.values, is_local=known.is_local)
             if is_sure is not False:
                 yield known, bool(is_sure)

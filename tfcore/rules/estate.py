@@ -94,7 +94,18 @@ class Estate(Protocol):
         """The managed resources that stand for these objects."""
 
     def mentioning(self, texts: Collection[str]) -> list[Known]:
-        """What has one of these among its terms: in any state, or in none and perhaps alive."""
+        """What has one of these among its terms: in another state, or in none and perhaps alive.
+
+        Of a term that thousands have, it gives only some.
+        """
+
+    def named(
+        self, types: Collection[str], names: Collection[str], accounts: Collection[str]
+    ) -> list[Known]:
+        """The same for objects of these types, with those of this workspace first.
+
+        Of a name that hundreds have, it gives only some, from `accounts` if there are any.
+        """
 
     def lost_at(self, addresses: Collection[str]) -> list[Known]:
         """What left this workspace from these addresses, and is perhaps alive."""
@@ -113,8 +124,8 @@ class Estate(Protocol):
     def occupants(self, changes: Sequence[Change]) -> dict[str, list[Occupant]]:
         """By address, what the live check finds in groups, subnets and buckets."""
 
-    def counts(self, types: Collection[str]) -> dict[tuple[str, Place], int]:
-        """How many objects of these types are managed in each place."""
+    def count(self, kind: str, place: Place, most: int) -> dict[Place, int]:
+        """How many of a type are managed in each place that can be this one, `most` in all."""
 
     def types_applied(self) -> set[str]:
         """Every type that this workspace has ever managed."""
@@ -144,6 +155,11 @@ class NoEstate:
     def mentioning(self, texts: Collection[str]) -> list[Known]:
         return []
 
+    def named(
+        self, types: Collection[str], names: Collection[str], accounts: Collection[str]
+    ) -> list[Known]:
+        return []
+
     def lost_at(self, addresses: Collection[str]) -> list[Known]:
         return []
 
@@ -162,7 +178,7 @@ class NoEstate:
     def occupants(self, changes: Sequence[Change]) -> dict[str, list[Occupant]]:
         return {}
 
-    def counts(self, types: Collection[str]) -> dict[tuple[str, Place], int]:
+    def count(self, kind: str, place: Place, most: int) -> dict[Place, int]:
         return {}
 
     def types_applied(self) -> set[str]:

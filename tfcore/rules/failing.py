@@ -1,7 +1,8 @@
 """Why an apply will fail, although its plan passed."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 from tfcore.identity import is_logical
 from tfcore.knowledge import safeguards
@@ -15,6 +16,8 @@ from tfcore.rules.findings import Finding, Severity, finding, high_if
 from tfcore.rules.wording import evidence_of, who
 
 _STATE_DECIDES = "A destroy goes by the state, not by the code, so apply that on its own first."
+
+_MOST_HOLDERS = 20
 
 
 def needs_force(case: Case) -> Iterator[Finding]:
@@ -74,11 +77,12 @@ def name_taken(case: Case) -> Iterator[Finding]:
         address, name = change.address, name_of(change.type, change.after)
         # A replacement that keeps its name shows that nobody else has it.
         is_new = name != name_of(change.type, change.before)
-        taken = [
+        holders = (
             (known, is_sure)
-            for known, is_sure in (collisions(case, change) if is_new else ())
-            if not known.standing.has_left and not (known.is_local and known.address in touched)
-        ]
+            for known, is_sure in (collisions(case, change, have_left=False) if is_new else ())
+            if not (known.is_local and known.address in touched)
+        )
+        taken = list(islice(holders, _MOST_HOLDERS))
         olds = staying.get((change.type, name), ())
         if any(collides(case, change, old.before, is_local=True) for old in olds):
             yield finding(
@@ -114,18 +118,16 @@ def _taken(change: Change, name: str, holders: list[tuple[Known, bool]]) -> Find
 def quota(case: Case) -> Iterator[Finding]:
     """A count passes a default quota in its account and region."""
     limited = [change for change in case.changes if change.type in QUOTAS]
-    if not any(change.creates for change in limited):
-        return
-    counts = case.estate.counts({change.type for change in limited})
     groups: dict[tuple[str, Place], list[Change]] = defaultdict(list)
     for change in limited:
         groups[change.type, case.place_of(change)].append(change)
     for (kind, place), changes in groups.items():
-        # With one account in the estate, a first plan is taken to be for that account.
-        held_in = Counter({p: n for (t, p), n in counts.items() if t == kind and _may_be(place, p)})
-        held = held_in.total() if len(held_in) == 1 else 0
-        total = held + sum(c.creates - (c.destroys and not c.creates_first) for c in changes)
         limit, noun = QUOTAS[kind]
+        is_growing = any(change.creates for change in changes)
+        held_in = case.estate.count(kind, place, limit + 1) if is_growing else {}
+        # With one account in the estate, a first plan is taken to be for that account.
+        held = sum(held_in.values()) if len(held_in) == 1 else 0
+        total = held + sum(c.creates - (c.destroys and not c.creates_first) for c in changes)
         # An estate that is past the default has had its quota raised.
         for change in changes if held <= limit < total else ():
             if change.creates:
@@ -136,10 +138,6 @@ def quota(case: Case) -> Iterator[Finding]:
                     f"{counted(limit, noun)} in {place.region or 'its region'}.",
                     "Check the limit in Service Quotas. Unmanaged objects count as well.",
                 )
-
-
-def _may_be(ours: Place, theirs: Place) -> bool:
-    return all(part in ("", other) for part, other in zip(ours, theirs, strict=True))
 
 
 def new_service(case: Case) -> Iterator[Finding]:

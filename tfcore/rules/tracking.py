@@ -141,7 +141,7 @@ def recreates_orphan(case: Case) -> Iterator[Finding]:
     for known in case.estate.lost_at([change.address for change in created]):
         by_address[known.address].append(known)
     for change in created:
-        named = [(k, sure) for k, sure in collisions(case, change) if k.standing.has_left]
+        named = list(collisions(case, change, have_left=True))
         name = name_of(change.type, change.after)
         # Without a name that must be unique the apply succeeds, and leaves two of the thing.
         here = [
