@@ -118,7 +118,7 @@ class StoredEstate:
     ) -> list[Known]:
         # By `Concat`, so that the database starts from the names and not from the types.
         spans = self._spans().alias(kind=Concat("type", Value(""), output_field=TextField()))
-        spans = spans.filter(kind__in=types, managed=True)  # type: ignore[misc]
+        spans = spans.filter(kind__in=types, managed=True)
         near = Q(account__in=["", *accounts]) if accounts else Q()
         found = self._having(names, spans, near, _MOST_NAMESAKES)
         return sorted((k for k in found if k.type in types), key=lambda k: not k.is_local)
