@@ -3,20 +3,28 @@
 import gzip
 import http.client
 import os
+import re
 import time
 import urllib.error
 import urllib.parse
 import urllib.request
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import click
 import msgspec
 
+from tfcli.terminal import note
 from tfcore.documents import GZIP_MAGIC, Values, decode, encode
+
+T = TypeVar("T")
 
 _RETRY_AFTER_SECONDS = (1, 3, 9)
 _PASSING = (429, 502, 503, 504)
+_ADDRESS = re.compile(
+    r"https?://([\w-]{1,63}(\.[\w-]{1,63})*\.?|\[[0-9a-f:]+\])(:\d{1,5})?(/[!-~]*)?", re.I
+)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _GITHUB_URL, _GITHUB_TOKEN = "ACTIONS_ID_TOKEN_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_TOKEN"
 _TOKEN_REUSE_SECONDS = 60
@@ -37,16 +45,16 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
 
 class Portal:
     def __init__(self, url: str) -> None:
+        if not _ADDRESS.fullmatch(url := url.strip()):
+            raise click.UsageError("Set TFPORTAL_URL or --url to the portal's https:// address.")
         parts = urllib.parse.urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname:
-            raise click.UsageError("The portal's address must begin with https://.")
         if (
             parts.scheme == "http"
             and parts.hostname not in _LOOPBACK
             and not os.environ.get("TFPORTAL_ALLOW_HTTP")
         ):
             raise click.UsageError(
-                "Plans hold secrets, and http:// would send them in the clear. "
+                "http:// would send the token, and a plan's secrets, in the clear. "
                 "Use https://, or set TFPORTAL_ALLOW_HTTP=1 on a network that you trust."
             )
         # No option for it, since arguments show in process lists and CI logs.
@@ -62,30 +70,48 @@ class Portal:
 
     def call(self, path: str, query: Mapping[str, object], body: bytes | None = None) -> Values:
         """GET, or POST if there is a file to upload."""
-        given = {name: value for name, value in query.items() if value not in (None, "")}
         if body is not None and not body.startswith(GZIP_MAGIC):
             body = gzip.compress(body, 1)
-        return self._retried(f"{path}?{urllib.parse.urlencode(given)}", body, "octet-stream")
+        return self._retried(_exchange, _with_query(path, query), body, "octet-stream")
 
     def send_json(self, path: str, document: Mapping[str, object]) -> Values:
-        return self._retried(path, encode(document), "json")
+        return self._retried(_exchange, path, encode(document), "json")
 
-    def _retried(self, path: str, body: bytes | None, kind: str) -> Values:
-        """Every call that a pipeline makes is safe to repeat."""
+    def download(self, path: str, query: Mapping[str, object]) -> Iterator[bytes]:
+        """A file, as it arrives."""
+        reply = self._retried(_open, _with_query(path, query), None, "json")
+        with self._explained(), reply:
+            if not reply.headers["Content-Disposition"]:
+                raise msgspec.DecodeError
+            yield from iter(lambda: reply.read(1 << 16), b"")
+            if reply.length:  # Reading in parts does not check a Content-Length.
+                raise http.client.IncompleteRead(b"")
+
+    def _retried(self, send: Callable[..., T], path: str, body: bytes | None, kind: str) -> T:
+        """Every call that a command makes is safe to repeat."""
+
+        def attempt() -> T:
+            token = self._token or self._github_token()
+            with self._explained():
+                return send(f"{self._url}/api/v1/{path}", token, body, kind)
+
         for wait in _RETRY_AFTER_SECONDS:
             try:
-                return self._send(path, body, kind)
-            except UnreachableError:
+                return attempt()
+            except UnreachableError as error:
+                note(f"{error.message} Trying again in {wait} s.")
                 time.sleep(wait)
-        return self._send(path, body, kind)
+        return attempt()
 
-    def _send(self, path: str, body: bytes | None, kind: str) -> Values:
-        token = self._token or self._github_token()
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            return _exchange(f"{self._url}/api/v1/{path}", token, body, kind)
+            yield
         except urllib.error.HTTPError as error:
             failure = UnreachableError if error.code in _PASSING else click.ClickException
             raise failure(_detail(error)) from None
+        except http.client.IncompleteRead:
+            raise UnreachableError(f"The answer of {self._url} was cut off.") from None
         except (OSError, http.client.HTTPException) as error:
             raise UnreachableError(
                 f"{self._url} cannot be reached: {getattr(error, 'reason', error)}."
@@ -114,10 +140,21 @@ def _variable(name: str) -> str:
     return value
 
 
-def _exchange(url: str, token: str, body: bytes | None, kind: str) -> Values:
+def _with_query(path: str, query: Mapping[str, object]) -> str:
+    given = {name: value for name, value in query.items() if value not in (None, "")}
+    return f"{path}?{urllib.parse.urlencode(given)}"
+
+
+def _open(url: str, token: str, body: bytes | None, kind: str) -> http.client.HTTPResponse:
     headers = {"Authorization": f"Bearer {token}", "Content-Type": f"application/{kind}"}
     request = urllib.request.Request(url, body, headers)  # noqa: S310  (It is ours or the runner's.)
-    with urllib.request.build_opener(_NoRedirects).open(request, timeout=300) as reply:
+    opener = urllib.request.build_opener(_NoRedirects)
+    reply: http.client.HTTPResponse = opener.open(request, timeout=300)
+    return reply
+
+
+def _exchange(url: str, token: str, body: bytes | None, kind: str) -> Values:
+    with _open(url, token, body, kind) as reply:
         answer: Values = decode(reply.read())
         return answer
 

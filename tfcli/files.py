@@ -7,6 +7,9 @@ import click
 from tfcore.documents import MAX_BYTES
 from tfcore.errors import InputError
 
+# For completion alone: `content_of` says what is wrong with a file.
+INPUT_PATH = click.Path(readable=False, allow_dash=True)
+
 
 @contextmanager
 def content_of(path: str) -> Iterator[bytes]:

@@ -1,50 +1,77 @@
+import os
+from collections import UserDict
 from importlib import import_module
+from typing import Any
 
 import click
 
-# Each is loaded only when it is run, so that a pipeline pays for none of the others.
-_COMMANDS = {
-    "serve": "tfcli.server.serve:serve",
-    "demo": "tfcli.server.serve:demo",
-    "sync": "tfcli.server.sync:sync",
-    "search": "tfcli.server.search:search",
-    "source": "tfcli.server.locations:source",
-    "inbox": "tfcli.server.locations:inbox",
-    "repository": "tfcli.server.repositories:repository",
-    "account": "tfcli.server.live:account",
-    "token": "tfcli.server.people:token",
-    "user": "tfcli.server.people:user",
-    "policy": "tfcli.server.policies:policy",
-    "doctor": "tfcli.server.doctor:doctor",
-    "backup": "tfcli.server.data:backup",
-    "restore": "tfcli.server.data:restore",
-    "remask": "tfcli.server.data:remask",
-    "prune": "tfcli.server.data:prune",
-    "config": "tfcli.server.config:config",
-    "audit": "tfcli.server.audit:audit",
-    "review": "tfcli.review:review",
-    "submit": "tfcli.submit:submit",
-    "expect": "tfcli.change_sets:expect",
-    "gate": "tfcli.gate:gate",
-    "report": "tfcli.report:report",
-    "receipts": "tfcli.receipts:receipts",
-    "close": "tfcli.change_sets:close",
+_SECTIONS = {
+    "Anywhere": {
+        "review": "tfcli.review",
+        "search": "tfcli.search",
+        "completion": "tfcli.completion",
+    },
+    "In a pipeline": {
+        "submit": "tfcli.submit",
+        "gate": "tfcli.gate",
+        "report": "tfcli.report",
+        "expect": "tfcli.change_sets",
+        "close": "tfcli.change_sets",
+        "receipts": "tfcli.receipts",
+    },
+    "On the server": {
+        "serve": "tfcli.server.serve",
+        "demo": "tfcli.server.serve",
+        "sync": "tfcli.server.sync",
+        "doctor": "tfcli.server.doctor",
+        "source": "tfcli.server.locations",
+        "inbox": "tfcli.server.locations",
+        "repository": "tfcli.server.repositories",
+        "account": "tfcli.server.live",
+        "user": "tfcli.server.people",
+        "token": "tfcli.server.tokens",
+        "policy": "tfcli.server.policies",
+        "config": "tfcli.server.config",
+        "audit": "tfcli.server.audit",
+        "backup": "tfcli.server.data",
+        "restore": "tfcli.server.data",
+        "remask": "tfcli.server.data",
+        "prune": "tfcli.server.data",
+    },
 }
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+class _Commands(UserDict[str, Any]):
+    """Each is loaded only when it is run, so that a pipeline pays for none of the others."""
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        module, _, name = _COMMANDS[cmd_name].partition(":")
-        command: click.Command = getattr(import_module(module), name)
-        return command
+    def __getitem__(self, name: str) -> Any:
+        return getattr(import_module(self.data[name]), name)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+class _InSections(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(n, self.commands[n].get_short_help_str(80)) for n in names])
+
+
+@click.group(
+    cls=_InSections,
+    commands=_Commands(pair for section in _SECTIONS.values() for pair in section.items()),
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Exit codes: 0 success, 1 an error or a failed check, 2 wrong usage, 3 and above a "
+    "verdict of `review` or `gate`. NO_COLOR turns colours off.",
+)
 @click.version_option(package_name="tfportal")
-def main() -> None:
-    """A dashboard for Terraform and OpenTofu states and plans. It only ever reads them."""
+@click.pass_context
+def main(context: click.Context) -> None:
+    """A dashboard for Terraform and OpenTofu states and plans. It only ever reads them.
+
+    \b
+    Examples:
+      tfportal demo
+      tfportal serve s3://bucket/prefix
+      tfportal review plan.json
+    """
+    if os.environ.get("NO_COLOR"):
+        context.color = False

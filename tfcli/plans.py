@@ -1,9 +1,8 @@
 """A plan's JSON together with all that the pipeline knows about it."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import click
 import msgspec
@@ -11,21 +10,28 @@ import msgspec
 from tfcli import ci
 from tfcli.backend import find_state
 from tfcli.client import url_option
-from tfcli.files import content_of
+from tfcli.files import INPUT_PATH, content_of
+from tfcli.terminal import F, note
 from tfcore.documents import unpack
 from tfcore.errors import EncryptedError, InputError
 from tfcore.plan.saved import SavedPlan, read_saved_plan
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _ORIGIN_OPTIONS = (
     url_option,
-    click.option("--ci", type=click.Choice(["github", "gitlab", "atlantis"])),
-    click.option("--repository"),
-    click.option("--pull-request", type=click.IntRange(0), help="Its number."),
-    click.option("--commit"),
+    click.option(
+        "--ci",
+        type=click.Choice(["github", "gitlab", "atlantis"]),
+        help="The CI system. What it says fills in the options that are left out.",
+    ),
+    click.option("--repository", metavar="OWNER/NAME", help="Where the code is."),
+    click.option(
+        "--pull-request",
+        type=click.IntRange(0),
+        metavar="NUMBER",
+        help="The pull or merge request.",
+    ),
+    click.option("--commit", metavar="SHA", help="The commit that was planned."),
 )
 _PLAN_OPTIONS = (
     click.option(
@@ -34,15 +40,12 @@ _PLAN_OPTIONS = (
     ),
     click.option("--dir", "folder", type=_FOLDER, help="Where `terraform init` ran."),
     click.option(
-        "--saved-plan", type=_FILE, help="What `plan -out` wrote. By default it is looked for."
+        "--saved-plan", type=INPUT_PATH, help="What `plan -out` wrote. By default it is looked for."
     ),
     click.option("--branch", help="A newer plan on the same branch supersedes an older one."),
-    click.option("--title"),
-    click.option("--author"),
+    click.option("--title", help="What lists call the plan."),
+    click.option("--author", help="Who made the change, and so cannot approve it."),
     click.option("--run-url", help="A link to the pipeline's run."),
-)
-format_option = click.option(
-    "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
 )
 
 
@@ -73,12 +76,12 @@ class _Stamped(msgspec.Struct):
 
 
 def load_plan(
-    file: str, workspace: str | None, folder: Path | None, saved_plan: Path | None, **given: object
+    file: str, workspace: str | None, folder: Path | None, saved_plan: str | None, **given: object
 ) -> PlanFile:
     beside = Path(file).resolve().parent
-    workspace = workspace or find_state([folder] if folder else [Path.cwd(), beside])
     with content_of(file) as raw:
         data = unpack(raw)
+    workspace = workspace or find_state([folder] if folder else [Path.cwd(), beside])
     query = with_ci(given) | {"workspace": workspace}
     stamp = _timestamp(data)
     saved = _named(saved_plan, stamp) if saved_plan else _nearby(file, folder, stamp)
@@ -94,14 +97,12 @@ def _timestamp(data: bytes) -> str:
         return ""  # The portal says what is wrong with it.
 
 
-def _named(path: Path, stamp: str) -> SavedPlan | None:
-    with content_of(str(path)) as data:
+def _named(path: str, stamp: str) -> SavedPlan | None:
+    with content_of(path) as data:
         try:
             saved = read_saved_plan(data)
         except EncryptedError:
-            click.echo(
-                "The saved plan is encrypted, so its serial and code stay unknown.", err=True
-            )
+            note("The saved plan is encrypted, so its serial and code stay unknown.")
             return None
     if stamp and saved.timestamp != stamp:
         raise click.ClickException(f"The JSON was not made from {path}: their timestamps differ.")

@@ -10,7 +10,7 @@ import msgspec
 
 from tfcli.client import Portal, url_option
 from tfcli.plans import PlanFile
-from tfcli.terminal import paint
+from tfcli.terminal import note
 from tfcore.documents import decode, encode, unpack
 from tfcore.plan.likeness import file_hash
 
@@ -46,13 +46,21 @@ def send_receipts(portal: Portal) -> bool:
             portal.send_json("receipts", decode(unpack(path.read_bytes())))
             path.unlink(missing_ok=True)
         except (click.ClickException, OSError, msgspec.DecodeError) as error:
-            click.echo(paint(f"The receipt {path} is kept for later: {error}"), err=True)
+            note(f"The receipt {path} is kept for later: {error}")
     return not any(_folder().glob(f"*{_SUFFIX}"))
 
 
 @click.command()
 @url_option
 def receipts(url: str) -> None:
-    """Send the receipts that `gate --break-glass` left while the portal was down."""
+    """Send the receipts that `gate --break-glass` left.
+
+    They wait in .tfportal-receipts, or in TFPORTAL_RECEIPTS. Exits with 1 if one is left.
+
+    \b
+    Example:
+      tfportal receipts --url https://tfportal.example.com
+    """
     if not send_receipts(Portal(url)):
         raise SystemExit(1)
+    note(f"No receipt is left in {_folder()}.")

@@ -4,21 +4,23 @@ from typing import Any
 import click
 
 from tfcli.client import Portal
-from tfcli.files import content_of
-from tfcli.plans import format_option, load_plan, plan_options, with_ci
+from tfcli.files import INPUT_PATH, content_of
+from tfcli.plans import load_plan, plan_options, with_ci
 from tfcli.receipts import send_receipts
-from tfcli.terminal import paint, show
-from tfcore.documents import Values, encode
+from tfcli.terminal import answer, format_option, paint
+from tfcore.documents import Values
 
 
 @click.command()
-@click.argument("log", required=False)
-@click.option("--plan", "file", help="The JSON of the plan that was applied.")
-@click.option("--plan-id", type=click.IntRange(1), help="Its id in the portal, instead.")
+@click.argument("log", type=INPUT_PATH, required=False)
+@click.option("--plan", "file", type=INPUT_PATH, help="The JSON of the plan that was applied.")
+@click.option(
+    "--plan-id", type=click.IntRange(1), metavar="ID", help="Its id in the portal, instead."
+)
 @click.option("--exit-code", type=int, help="Of the apply. Without a log it is required.")
 @click.option("--unit", help="The Terragrunt unit, in a log of several.")
 @plan_options
-@format_option
+@format_option()
 def report(
     log: str | None,
     file: str | None,
@@ -29,9 +31,12 @@ def report(
     form: str,
     **details: Any,
 ) -> None:
-    """Send what an apply printed. Exits 0 once the portal has it, however the apply went.
+    """Send what an apply printed.
+
+    LOG is its output, as text or JSON. Exits 0 once the portal has it, however the apply went.
 
     \b
+    Examples:
       terraform apply tfplan 2>&1 | tee apply.log
       tfportal report apply.log --plan plan.json
     """
@@ -49,7 +54,7 @@ def report(
     run_url = with_ci({"run_url": details["run_url"]}).get("run_url")
     query = {"exit_code": exit_code, "unit": unit, "run_url": run_url}
     applied = portal.call(f"plans/{plan_id}/apply", query, data)
-    show([encode(applied).decode()] if form == "json" else map(paint, _described(applied)))
+    answer(form, applied, map(paint, _described(applied)))
     send_receipts(portal)
 
 

@@ -1,8 +1,9 @@
 import click
 import msgspec
 
-from tfcli.files import content_of
-from tfcli.terminal import plan_text, show
+from tfcli.files import INPUT_PATH, content_of
+from tfcli.plan_text import plan_text
+from tfcli.terminal import format_option, show
 from tfcore import rules
 from tfcore.documents import encode
 from tfcore.markdown import review_markdown
@@ -16,23 +17,21 @@ TOO_RISKY = 3
 
 
 @click.command()
-@click.argument("file", default="-")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "markdown", "json"]),
-    default="text",
-    show_default=True,
-)
+@click.argument("file", type=INPUT_PATH, default="-")
+@format_option("text", "markdown", "json")
 @click.option(
     "--fail-on",
     type=click.Choice([severity.value for severity in rules.Severity]),
     help=f"Exit with {TOO_RISKY} if a finding is this severe, or worse.",
 )
 def review(file: str, form: str, fail_on: str | None) -> None:
-    """Review a plan here, with no server. Without FILE, or with -, it reads standard input.
+    """Review a plan here, with no server.
+
+    FILE is the plan's JSON. Without it, or with -, it reads standard input.
 
     \b
+    Examples:
+      tfportal review plan.json --format markdown
       terraform show -json tfplan | tfportal review --fail-on high
     """
     with content_of(file) as data:

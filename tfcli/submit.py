@@ -5,35 +5,44 @@ import click
 
 from tfcli.backend import find_state
 from tfcli.client import Portal
-from tfcli.plans import format_option, load_plan, plan_options, with_ci
+from tfcli.files import INPUT_PATH
+from tfcli.plans import load_plan, plan_options, with_ci
 from tfcli.receipts import send_receipts
-from tfcli.terminal import paint, show
-from tfcore.documents import Values, encode
+from tfcli.terminal import answer, format_option, paint
+from tfcore.documents import Values
 
 # What `terragrunt run --all plan --json-out-dir DIR` writes for each unit.
 _UNIT_PLAN = "tfplan.json"
 
 
 @click.command()
-@click.argument("file")
+@click.argument("file", type=INPUT_PATH)
 @plan_options
 @click.option(
-    "--purpose", type=click.Choice(["change", "drift-check"]), default="change", show_default=True
+    "--purpose",
+    type=click.Choice(["change", "drift-check"]),
+    default="change",
+    show_default=True,
+    help="A drift check needs no review, and is not to be applied.",
 )
 @click.option("--exit-code", type=int, help="Of `plan -detailed-exitcode`.")
-@format_option
+@format_option()
 def submit(file: str, url: str, form: str, **details: Any) -> None:
-    """Send a plan, or a Terragrunt folder of plans. The token is TFPORTAL_TOKEN or the job's own.
+    """Send a plan, or a Terragrunt folder of plans.
+
+    FILE is the plan's JSON, or - for standard input. The token is TFPORTAL_TOKEN, or the job's own.
 
     \b
+    Examples:
       terraform show -json tfplan | tfportal submit -
+      tfportal submit plan.json --workspace prod/app --purpose drift-check
     """
     portal = Portal(url)
     if Path(file).is_dir():
         _submit_folder(portal, Path(file), form, details)
     else:
         plan = _send(portal, file, details)
-        show([encode(plan).decode()] if form == "json" else _described(plan))
+        answer(form, plan, _described(plan))
     send_receipts(portal)
 
 
@@ -72,7 +81,7 @@ def _submit_folder(portal: Portal, folder: Path, form: str, details: Values) -> 
         plans.append(plan)
         lines += [paint(f"[{unit}]"), *_described(plan)]
     lines += [paint(f"Change set: {announced['url']}")] if announced else []
-    show([encode({"items": plans}).decode()] if form == "json" else lines)
+    answer(form, plans, lines)
     if faults:
         raise click.ClickException("\n".join(faults))
 

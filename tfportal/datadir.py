@@ -6,10 +6,20 @@ import secrets
 import tempfile
 from pathlib import Path
 
+from django.core.exceptions import ImproperlyConfigured
+
 
 def data_dir() -> Path:
+    """It is made on first use."""
     shared = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
-    return Path(os.environ.get("TFPORTAL_DATA_DIR") or shared / "tfportal").expanduser().resolve()
+    folder = Path(os.environ.get("TFPORTAL_DATA_DIR") or shared / "tfportal").expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"The data folder {folder} cannot be made: {error.strerror}. Set TFPORTAL_DATA_DIR."
+        ) from None
+    return folder
 
 
 def stored_key(path: Path) -> str:
@@ -22,4 +32,6 @@ def stored_key(path: Path) -> str:
             os.fsync(draft.fileno())
             with contextlib.suppress(FileExistsError):
                 os.link(draft.name, path)
-    return path.read_text().strip()
+    if key := path.read_text().strip():
+        return key
+    raise ImproperlyConfigured(f"{path} is empty. Put the key back, or delete the file.")

@@ -11,7 +11,9 @@ from typing import IO
 
 import click
 
+from tfcli.files import INPUT_PATH
 from tfcli.server import django_loaded
+from tfcli.terminal import answer, format_option, note
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Only count what would change.")
 
@@ -19,9 +21,12 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Only count what w
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 def backup(file: Path) -> None:
-    """Write all stored data to FILE, or to standard output for `-`. The portal may keep running.
+    """Write all stored data to a file, while the portal runs.
+
+    FILE may be - for standard output.
 
     \b
+    Example:
       tfportal backup tfportal.backup.gz
     """
     with django_loaded(migrated=False):
@@ -29,10 +34,9 @@ def backup(file: Path) -> None:
 
         with _whole_or_not_at_all(file) as target:
             rows = back_up(target)
-    click.echo(
+    note(
         f"Backed up {rows:,} rows. Restoring them needs the hash key, which is not in the backup: "
-        "keep TFPORTAL_HASH_KEY, or hash.key from the data folder.",
-        err=True,
+        "keep TFPORTAL_HASH_KEY, or hash.key from the data folder."
     )
 
 
@@ -56,48 +60,65 @@ def _whole_or_not_at_all(path: Path) -> Iterator[IO[bytes]]:
 
 
 @click.command()
-@click.argument("file", type=click.File("rb"))
-def restore(file: IO[bytes]) -> None:
+@click.argument("file", type=INPUT_PATH)
+def restore(file: str) -> None:
     """Load a backup into an empty database, of either kind.
 
+    It needs the hash key with which the backup was made.
+
     \b
-      DATABASE_URL=postgresql://… tfportal restore tfportal.backup.gz
+    Example:
+      tfportal restore tfportal.backup.gz
     """
-    with django_loaded(migrated=False):
+    with django_loaded(migrated=False), click.open_file(file, "rb") as source:
         from tfportal.operations import backups
 
-        header, rows = backups.restore(file)
+        header, rows = backups.restore(source)
     click.echo(f"Restored {rows:,} rows, as of {header.made_at:%Y-%m-%d %H:%M} UTC.")
 
 
 @click.command()
 @dry_run_option
-def remask(dry_run: bool) -> None:
-    """Mask stored data again, after adding to TFPORTAL_SECRET_NAMES or TFPORTAL_SECRET_PATTERNS.
+@format_option()
+def remask(dry_run: bool, form: str) -> None:
+    """Mask stored data again, under today's rules.
 
-    Restart the portal with the new settings first. What is masked cannot be brought back.
+    Run it after adding to TFPORTAL_SECRET_NAMES or TFPORTAL_SECRET_PATTERNS and restarting the
+    portal. What is masked cannot be brought back. If the audit log holds a secret, the log is
+    sealed anew, so run `tfportal audit verify` before and after.
+
+    \b
+    Example:
+      tfportal remask --dry-run
     """
     with django_loaded():
         from tfportal.operations import remasking
 
-        _report("Would mask" if dry_run else "Masked", remasking.remask(dry_run=dry_run))
+        _report(form, "Would mask" if dry_run else "Masked", remasking.remask(dry_run=dry_run))
         if not dry_run:
             remasking.erase_old_bytes()
-            click.echo(
-                "The database's files were rewritten. Earlier backups still hold the values."
-            )
+            note("The database's files were rewritten. Earlier backups still hold the values.")
 
 
 @click.command()
 @dry_run_option
-def prune(dry_run: bool) -> None:
-    """Drop now what is past TFPORTAL_KEEP_HISTORY_DAYS or TFPORTAL_KEEP_PLANS_DAYS."""
+@format_option()
+def prune(dry_run: bool, form: str) -> None:
+    """Drop now what is past its retention.
+
+    TFPORTAL_KEEP_HISTORY_DAYS and TFPORTAL_KEEP_PLANS_DAYS set that. Without them, all is kept.
+
+    \b
+    Example:
+      TFPORTAL_KEEP_PLANS_DAYS=90 tfportal prune --dry-run
+    """
     with django_loaded():
         from tfportal.operations import retention
 
-        _report("Would drop" if dry_run else "Dropped", retention.prune(dry_run=dry_run))
+        _report(form, "Would drop" if dry_run else "Dropped", retention.prune(dry_run=dry_run))
 
 
-def _report(verb: str, counts: Counter[str]) -> None:
+def _report(form: str, verb: str, counts: Counter[str]) -> None:
     found = ", ".join(f"{kind}: {number:,}" for kind, number in sorted(counts.items()))
-    click.echo(f"{verb} {sum(counts.values()):,} rows ({found})." if found else f"{verb} nothing.")
+    line = f"{verb} {counts.total():,} rows ({found})." if found else f"{verb} nothing."
+    answer(form, dict(counts), [line])

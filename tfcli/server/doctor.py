@@ -1,39 +1,50 @@
-import json
-import sys
 import textwrap
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import click
 
+from tfcli.files import INPUT_PATH
 from tfcli.server import django_loaded
-from tfcli.terminal import paint
+from tfcli.terminal import answer, format_option, paint
+
+if TYPE_CHECKING:
+    from tfportal.operations.doctor import Check
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 
 
 @click.command()
-@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
-@click.option(
-    "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
-)
+@click.argument("sources", nargs=-1, type=INPUT_PATH, metavar="[SOURCE]...")
+@format_option()
 def doctor(sources: tuple[str, ...], form: str) -> None:
-    """Check the database, the broker, and each source's credentials, permissions and versioning.
+    """Check the set-up, and say what to fix.
 
-    Exits with 1 if a check fails. A source that is given is tried without being added.
+    It tries the database, the hash key, the disk, the broker, the jobs, and each source's
+    credentials, permissions and versioning. A SOURCE that is given is tried without being added.
+    Exits with 1 if a check fails.
 
     \b
-      tfportal doctor s3://bucket/prefix
+    Examples:
+      tfportal doctor
+      tfportal doctor s3://bucket/prefix --format json
     """
     with django_loaded(migrated=False):
         from tfportal.operations.doctor import examine
 
-        checks = []
-        for check in examine(sources):
-            checks.append(check)
-            if form == "text":
-                result = paint(f"{check.result:8}", _COLOURS[check.result])
-                click.echo(f"{result} {paint(check.subject)}: {paint(check.found)}")
-                if check.fix:
-                    click.echo(textwrap.indent(check.fix, " " * 9))
-    if form == "json":
-        click.echo(json.dumps([check._asdict() for check in checks]))
-    sys.exit(any(check.result == "failed" for check in checks))
+        if not print_checks(examine(sources), form):
+            raise SystemExit(1)
+
+
+def print_checks(checks: Iterable["Check"], form: str = "text") -> bool:
+    """Text comes as each is made, since one can take a while. Returns whether none failed."""
+    made = []
+    for check in checks:
+        made.append(check)
+        if form == "text":
+            result = paint(f"{check.result:8}", _COLOURS[check.result])
+            click.echo(f"{result} {paint(check.subject)}: {paint(check.found)}")
+            if check.fix:
+                click.echo(textwrap.indent(check.fix, " " * 9))
+    answer(form, [check._asdict() for check in made], ())
+    return all(check.result != "failed" for check in made)

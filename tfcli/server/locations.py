@@ -1,9 +1,20 @@
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from tfcli.files import INPUT_PATH
 from tfcli.server import django_loaded
+from tfcli.server.doctor import print_checks
+from tfcli.terminal import answer, format_option, paint, table
+
+if TYPE_CHECKING:
+    from inventory.models import Location
+
+L = TypeVar("L", bound="Location")
+
+location_argument = click.argument("location", type=INPUT_PATH)
 
 
 def _connection_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -25,13 +36,33 @@ def _given(options: dict[str, Any]) -> dict[str, str]:
     }
 
 
+def _stored(kind: type[L], location: str) -> L:
+    """A folder may be gone by now, and must still be found."""
+    spellings = location.rstrip("/"), str(Path(location).expanduser().resolve())
+    if location and (found := kind._default_manager.filter(url__in=spellings).first()):
+        return found
+    noun = kind._meta.model_name
+    raise click.ClickException(f"No {noun} is at {location}. `tfportal {noun} list` shows them.")
+
+
+def _print_all(kind: type["Location"], form: str) -> None:
+    found = list(kind._default_manager.order_by("url"))
+    records = [{"url": p.url, "listed_at": p.polled_at, "error": p.error or None} for p in found]
+    answer(form, records, table([(place.url, place.error) for place in found]))
+
+
+def _require_working(works: bool) -> None:
+    if not works:
+        raise click.ClickException("It is saved, but cannot be read yet. Fix that, or remove it.")
+
+
 @click.group()
 def source() -> None:
     """Manage the buckets and folders that hold states."""
 
 
 @source.command("add")
-@click.argument("location")
+@location_argument
 @_connection_options
 @click.option("--include", multiple=True, help="A pattern of keys to read. Repeatable.")
 @click.option("--exclude", multiple=True, help="A pattern of keys to leave out. Repeatable.")
@@ -40,42 +71,63 @@ def source() -> None:
     "--passphrase-variable", help="The environment variable that holds OpenTofu's passphrase."
 )
 def add_source(location: str, **options: Any) -> None:
-    """Add s3://bucket/prefix or a folder, or change its options, and test the connection."""
+    """Add a source, or change its options, and test it.
+
+    LOCATION is s3://bucket/prefix or a folder. If it cannot be read, it is saved all the same, and
+    the exit code is 1.
+
+    \b
+    Examples:
+      tfportal source add s3://bucket/prod --exclude '*/sandbox/*'
+      tfportal source add s3://states --endpoint https://minio.example.com
+    """
     with django_loaded():
         from inventory import sources
         from inventory.models import Source
+        from tfportal.operations.doctor import examine_source
 
         added = sources.add_location(Source, location, **_given(options))
         sources.sync_now(added)
-        click.echo(sources.test_connection(added)[1])
+        _require_working(print_checks(examine_source(added)))
 
 
 @source.command("list")
-def list_sources() -> None:
-    """Print each source's location."""
+@format_option()
+def list_sources(form: str) -> None:
+    """Print each source, with any error.
+
+    \b
+    Example:
+      tfportal source list
+    """
     with django_loaded():
         from inventory.models import Source
 
-        for found in Source.objects.order_by("url"):
-            click.echo(found.url)
+        _print_all(Source, form)
 
 
 @source.command("remove")
-@click.argument("location")
-@click.confirmation_option(
-    prompt="This deletes its workspaces, history and plans from tfportal. Go on?"
-)
-def remove_source(location: str) -> None:
-    """Remove a source and all that was read from it. The bucket is not touched."""
+@location_argument
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def remove_source(location: str, yes: bool) -> None:
+    """Remove a source and all that was read from it.
+
+    The bucket is not touched.
+
+    \b
+    Example:
+      tfportal source remove s3://bucket/prod
+    """
     with django_loaded():
         from inventory import sources
         from inventory.models import Source
 
-        if not (found := Source.objects.filter(url=location.rstrip("/")).first()):
-            raise click.ClickException(
-                f"{location} is not a source. `tfportal source list` shows them."
-            )
+        found = _stored(Source, location)
+        if not yes:
+            question = f"Delete the workspaces, history and plans of {found} from tfportal?"
+            click.confirm(paint(question), abort=True, err=True)
         sources.remove_source(found)
+    click.echo(paint(f"Removed {found}."))
 
 
 @click.group()
@@ -84,25 +136,54 @@ def inbox() -> None:
 
 
 @inbox.command("add")
-@click.argument("location")
+@location_argument
 @_connection_options
 def add_inbox(location: str, **options: Any) -> None:
-    """Pull each NAME.json that has a NAME.manifest.json from s3://bucket/prefix or a folder."""
+    """Add an inbox, or change its options, and test it.
+
+    LOCATION is s3://bucket/prefix or a folder. Each NAME.json in it that has a NAME.manifest.json
+    is pulled.
+
+    \b
+    Example:
+      tfportal inbox add s3://bucket/plans
+    """
     with django_loaded():
         from inventory.sources import add_location
         from reviews.models import Inbox
+        from tfportal.operations.doctor import examine_inbox
 
-        click.echo(
-            f"Plans will be pulled from {add_location(Inbox, location, **_given(options)).url}."
-        )
+        added = add_location(Inbox, location, **_given(options))
+        _require_working(print_checks([examine_inbox(added)]))
 
 
-@inbox.command("remove")
-@click.argument("location")
-def remove_inbox(location: str) -> None:
-    """Stop pulling. The plans that came from it stay."""
+@inbox.command("list")
+@format_option()
+def list_inboxes(form: str) -> None:
+    """Print each inbox, with any error.
+
+    \b
+    Example:
+      tfportal inbox list
+    """
     with django_loaded():
         from reviews.models import Inbox
 
-        if not Inbox.objects.filter(url=location.rstrip("/")).delete()[0]:
-            raise click.ClickException(f"{location} is not an inbox.")
+        _print_all(Inbox, form)
+
+
+@inbox.command("remove")
+@location_argument
+def remove_inbox(location: str) -> None:
+    """Stop pulling. The plans that came from it stay.
+
+    \b
+    Example:
+      tfportal inbox remove s3://bucket/plans
+    """
+    with django_loaded():
+        from reviews.models import Inbox
+
+        found = _stored(Inbox, location)
+        found.delete()
+    click.echo(paint(f"Removed {found}."))

@@ -1,62 +1,22 @@
 import click
 
 from tfcli.server import django_loaded
+from tfcli.terminal import answer, format_option, table
 
 role_option = click.option(
-    "--role", type=click.Choice(["viewer", "ci", "approver", "admin"]), required=True
+    "--role",
+    type=click.Choice(["viewer", "ci", "approver", "admin"]),
+    required=True,
+    help="What it lets them do.",
 )
 pattern_option = click.option(
-    "--workspaces", "pattern", default="*", show_default=True, help="A pattern of workspace names."
+    "--workspaces",
+    "pattern",
+    metavar="PATTERN",
+    default="*",
+    show_default=True,
+    help="A pattern of workspace names.",
 )
-
-
-@click.group()
-def token() -> None:
-    """Manage API tokens."""
-
-
-@token.command("create")
-@click.argument("name")
-@role_option
-@pattern_option
-@click.option("--owner", help="The person it acts for, who cannot approve what it submits.")
-@click.option(
-    "--days", type=click.IntRange(1, 3650), default=365, show_default=True, help="Until it expires."
-)
-def create_token(name: str, role: str, pattern: str, owner: str | None, days: int) -> None:
-    """Print a new token. It is not stored, so it cannot be shown again."""
-    with django_loaded():
-        from accounts import credentials, people
-
-        person = people.person_named(owner) if owner else None
-        click.echo(credentials.create_token(name, role, pattern, person, days))
-
-
-@token.command("list")
-def list_tokens() -> None:
-    """Print each token's id, name, role, expiry and last use."""
-    with django_loaded():
-        from accounts.models import Token
-
-        for found in Token.objects.filter(revoked_at=None).order_by("pk"):
-            used = f"{found.used_at:%Y-%m-%d %H:%M}" if found.used_at else "never"
-            click.echo(
-                f"{found.pk}\t{found}\t{found.role} of {found.pattern}"
-                f"\tuntil {found.expires_at:%Y-%m-%d}\tused {used}"
-            )
-
-
-@token.command("revoke")
-@click.argument("token_id", metavar="ID", type=int)
-def revoke_token(token_id: int) -> None:
-    """Revoke a token, by the id that `token list` prints."""
-    with django_loaded():
-        from accounts import people
-        from accounts.models import Token
-
-        if not (found := Token.objects.filter(pk=token_id).first()):
-            raise click.ClickException(f"No token has the id {token_id}.")
-        people.revoke(found)
 
 
 @click.group()
@@ -70,8 +30,15 @@ def user() -> None:
 @pattern_option
 @click.option("--group", "groups", multiple=True, help="A group that policies can ask for.")
 @click.option("--handle", "handles", multiple=True, help="Their name on GitHub or GitLab.")
-def add_user(name: str, role: str, pattern: str, groups: tuple[str], handles: tuple[str]) -> None:
-    """Give someone a role, and print a link that signs them in once."""
+def add_user(
+    name: str, role: str, pattern: str, groups: tuple[str, ...], handles: tuple[str, ...]
+) -> None:
+    """Give someone a role, and print a link that signs them in.
+
+    \b
+    Example:
+      tfportal user add oncall --role approver --workspaces 'prod/*'
+    """
     with django_loaded():
         from accounts import credentials, people
 
@@ -81,10 +48,53 @@ def add_user(name: str, role: str, pattern: str, groups: tuple[str], handles: tu
             _print_link(credentials.create_link(person))
 
 
-@user.command("link")
+@user.command("list")
+@format_option()
+def list_users(form: str) -> None:
+    """Print each person with their own roles and their groups.
+
+    \b
+    Example:
+      tfportal user list
+    """
+    with django_loaded():
+        from django.contrib.auth.models import User
+
+        found = User.objects.order_by("username").prefetch_related("grants", "groups", "handles")
+        records = [
+            {
+                "name": one.username,
+                "active": one.is_active,
+                "roles": [{"role": g.role, "workspaces": g.pattern} for g in one.grants.all()],
+                "groups": [group.name for group in one.groups.all()],
+                "handles": [handle.name for handle in one.handles.all()],
+            }
+            for one in found
+        ]
+        rows = [
+            (
+                one.username,
+                ", ".join(map(str, one.grants.all())),
+                ", ".join(f"in {group}" for group in one.groups.all()),
+                "" if one.is_active else "deactivated",
+            )
+            for one in found
+        ]
+    answer(form, records, table(rows))
+
+
+@user.command()
 @click.argument("name", required=False)
 def link(name: str | None) -> None:
-    """Print a link that signs someone in once; by default, the first administrator."""
+    """Print a link that signs someone in once.
+
+    Without NAME, it is for the first administrator. It begins with TFPORTAL_URL, or else with
+    http://127.0.0.1:8000.
+
+    \b
+    Example:
+      tfportal user link
+    """
     with django_loaded():
         from accounts import credentials, people
 
@@ -96,21 +106,35 @@ def link(name: str | None) -> None:
 @user.command()
 @click.argument("name")
 def deactivate(name: str) -> None:
-    """End someone's sessions and tokens, and void their unspent approvals."""
+    """End someone's sessions, tokens and unspent approvals.
+
+    \b
+    Example:
+      tfportal user deactivate oncall
+    """
     with django_loaded():
         from accounts import people
 
         people.deactivate(people.person_named(name))
+    click.echo(f"Deactivated {name}.")
 
 
 @user.command()
 @click.argument("name")
 def reactivate(name: str) -> None:
-    """Give someone their roles back. A local account then needs a new link."""
+    """Give someone their roles back.
+
+    A local account then needs a new link.
+
+    \b
+    Example:
+      tfportal user reactivate oncall
+    """
     with django_loaded():
         from accounts import people
 
         people.reactivate(people.person_named(name))
+    click.echo(f"Reactivated {name}.")
 
 
 def _print_link(path: str) -> None:

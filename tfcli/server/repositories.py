@@ -1,6 +1,7 @@
 import click
 
 from tfcli.server import django_loaded
+from tfcli.terminal import answer, format_option, paint
 
 
 @click.group()
@@ -10,50 +11,77 @@ def repository() -> None:
 
 @repository.command("set")
 @click.argument("name")
-@click.option("--forge", type=click.Choice(["github", "gitlab"]), help="At first, github.")
+@click.option(
+    "--forge", type=click.Choice(["github", "gitlab"]), help="Where it is. A new one is on github."
+)
 @click.option("--id", "number", type=int, help="The repository's or project's numeric id.")
 @click.option("--workspaces", "pattern", help="The pattern of names that it may touch.")
-@click.option("--sign-in/--no-sign-in", "signs_in", default=None, help="By OIDC token.")
-@click.option("--default-branch", help="At first, main.")
+@click.option(
+    "--sign-in/--no-sign-in", "signs_in", default=None, help="Let its pipelines sign in by OIDC."
+)
+@click.option("--default-branch", help="The branch that is applied. For a new one, main.")
 @click.option("--environments", help="GitHub's protected ones, with commas between.")
 @click.option("--token-variable", help="The name of a TFPORTAL_KEY_… variable of the worker.")
 @click.option("--artifacts", help="Pull those whose name, or job's name, fits this pattern.")
 @click.option("--server", help="For GitHub Enterprise Server or your own GitLab.")
 @click.option("--issuer", help="Of its OIDC tokens, if not the server's usual one.")
 def set_repository(name: str, **options: object) -> None:
-    """Add OWNER/NAME, or change the settings that are given. '' clears one."""
-    with django_loaded():
-        from django.core.exceptions import ValidationError
+    """Add a repository, or change the settings that are given.
 
+    NAME is OWNER/NAME. A new one needs --id and --workspaces. '' clears a setting.
+
+    \b
+    Examples:
+      tfportal repository set acme/infra --id 4242 --workspaces 'prod/*'
+      tfportal repository set acme/infra --token-variable TFPORTAL_KEY_GITHUB
+    """
+    with django_loaded():
         from accounts.viewer import SYSTEM
         from reviews.ci import repositories
 
         given = {setting: value for setting, value in options.items() if value is not None}
-        try:
-            saved = repositories.set_repository(SYSTEM, name, **given)
-        except ValidationError as error:
-            flags = {p.name: f"{p.opts[0]}: " for p in click.get_current_context().command.params}
-            faults = (flags.get(n, "") + " ".join(m) for n, m in error.message_dict.items())
-            raise click.ClickException("\n".join(faults)) from None
-        click.echo(saved.summary)
+        click.echo(repositories.set_repository(SYSTEM, name, **given).summary)
 
 
 @repository.command("list")
-def list_repositories() -> None:
-    """Print each repository with its workspaces, its uses and any error."""
+@format_option()
+def list_repositories(form: str) -> None:
+    """Print each repository with its uses and any error.
+
+    \b
+    Example:
+      tfportal repository list
+    """
     with django_loaded():
         from reviews.models import Repository
 
-        for found in Repository.objects.order_by("name"):
-            click.echo(f"{found.summary} {found.error}".rstrip())
+        found = list(Repository.objects.order_by("name"))
+    records = [
+        {
+            "name": one.name,
+            "forge": one.forge,
+            "id": one.number,
+            "workspaces": one.pattern,
+            "uses": one.uses,
+            "error": one.error or None,
+        }
+        for one in found
+    ]
+    answer(form, records, (paint(f"{one.summary} {one.error}".rstrip()) for one in found))
 
 
 @repository.command("remove")
 @click.argument("name")
 def remove_repository(name: str) -> None:
-    """Remove a repository. Its plans stay."""
+    """Remove a repository. Its plans stay.
+
+    \b
+    Example:
+      tfportal repository remove acme/infra
+    """
     with django_loaded():
         from accounts.viewer import SYSTEM
         from reviews.ci import repositories
 
         repositories.remove_repository(SYSTEM, name)
+    click.echo(f"Removed {name}.")

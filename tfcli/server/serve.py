@@ -3,28 +3,44 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import click
 
-from tfcli.server import django_loaded
-from tfportal.datadir import data_dir
+from tfcli.files import INPUT_PATH
+from tfcli.server import django_loaded, refusals_explained
+from tfcli.terminal import note
 
 host_option = click.option(
-    "--host", default="127.0.0.1", show_default=True, help="To serve others, also set TFPORTAL_URL."
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="The address to listen on. To serve others, also set TFPORTAL_URL.",
 )
-port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
+port_option = click.option(
+    "--port",
+    type=click.IntRange(1, 65535),
+    default=8000,
+    show_default=True,
+    metavar="N",
+    help="The port to listen on.",
+)
 
 
 @click.command()
-@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+@click.argument("sources", nargs=-1, type=INPUT_PATH, metavar="[SOURCE]...")
 @host_option
 @port_option
 @click.option("--or-demo", is_flag=True, help="With no source given or stored, run the demo.")
 def serve(sources: tuple[str, ...], host: str, port: int, or_demo: bool) -> None:
-    """Add the sources, then run the web server, the worker and the schedule.
+    """Run the portal: web server, worker and schedule.
+
+    A SOURCE is s3://bucket/prefix or a folder. It is added to those that are stored.
 
     \b
+    Examples:
       tfportal serve s3://bucket/prefix
+      tfportal serve ./states --port 8080
     """
     with django_loaded(), _only_server("serve.lock"):
         from inventory.models import Source
@@ -44,15 +60,21 @@ def serve(sources: tuple[str, ...], host: str, port: int, or_demo: bool) -> None
 @host_option
 @port_option
 def demo(host: str, port: int) -> None:
-    """Serve a recorded estate, in a data folder of its own. It is made anew each time."""
-    data_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder = data_dir() / "demo"
-    with _only_server("demo.lock"):
+    """Serve a recorded estate.
+
+    It has a data folder of its own, which is made anew each time.
+
+    \b
+    Example:
+      tfportal demo --port 8080
+    """
+    with refusals_explained(), _only_server("demo.lock") as data_dir:
+        folder = data_dir / "demo"
         shutil.rmtree(folder, ignore_errors=True)
         os.environ.update(
             TFPORTAL_DATA_DIR=str(folder), TFPORTAL_DEMO="1", DATABASE_URL="", REDIS_URL=""
         )
-        click.echo("Playing the recorded scenarios…", err=True)
+        note("Playing the recorded scenarios…")
         with django_loaded():
             from tfportal.demo.estate import build
 
@@ -61,9 +83,11 @@ def demo(host: str, port: int) -> None:
 
 
 @contextmanager
-def _only_server(lock_name: str) -> Iterator[None]:
+def _only_server(lock_name: str) -> Iterator[Path]:
     """Each takes its worker for the only one. The lock ends with the process, however it dies."""
     from filelock import FileLock, Timeout
+
+    from tfportal.datadir import data_dir
 
     try:
         held = FileLock(data_dir() / lock_name).acquire(timeout=2)
@@ -73,7 +97,7 @@ def _only_server(lock_name: str) -> Iterator[None]:
             "another folder. To add a source to it, run `tfportal source add`."
         ) from None
     with held:
-        yield
+        yield data_dir()
 
 
 def _run(host: str, port: int) -> None:

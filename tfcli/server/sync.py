@@ -1,22 +1,32 @@
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
 
+from tfcli.files import INPUT_PATH
 from tfcli.server import django_loaded
-from tfcli.terminal import paint
+from tfcli.terminal import answer, format_option, note, paint
+from tfcore.documents import Values
+from tfcore.plan.verdict import counted
 
 if TYPE_CHECKING:
     from inventory.models import Source
 
 
 @click.command()
-@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
-def sync(sources: tuple[str, ...]) -> None:
-    """Add the sources, then read everything new in all of them, history included.
+@click.argument("sources", nargs=-1, type=INPUT_PATH, metavar="[SOURCE]...")
+@format_option()
+def sync(sources: tuple[str, ...], form: str) -> None:
+    """Read everything new in all sources, history included.
 
-    Exits with 1 if a source or an inbox cannot be listed. A state that cannot be read is
-    reported, and does not fail the command.
+    A SOURCE is s3://bucket/prefix or a folder. It is added to those that are stored. Exits with 1
+    if a source or an inbox cannot be listed. A state that cannot be read is only reported.
+
+    \b
+    Examples:
+      tfportal sync
+      tfportal sync s3://bucket/prefix --format json
     """
     with django_loaded():
         from inventory.models import Source
@@ -27,9 +37,7 @@ def sync(sources: tuple[str, ...]) -> None:
             add_location(Source, text)
         known = list(Source.objects.order_by("pk"))
         if not known:
-            click.echo(
-                "There are no sources yet. Give one: tfportal sync s3://bucket/prefix", err=True
-            )
+            note("There are no sources yet. Give one: tfportal sync s3://bucket/prefix")
         for source in known:
             ask_for_everything(source)
         listed = [source for source in known if listing.poll(source)]
@@ -39,46 +47,52 @@ def sync(sources: tuple[str, ...]) -> None:
         ) as bar:
             for versions in foreground.read_all(listed):
                 bar.update(versions)
-        for source in known:
-            _report(source, was_listed=source in listed)
+        results = {source: _result(source, was_listed=source in listed) for source in known}
+        lines = (line for source, result in results.items() for line in _lines(source, result))
+        answer(form, list(results.values()), map(paint, lines))
+        for result in results.values():
+            for fault in result["faults"]:
+                note(fault)
         if not _pull_plans() or listed != known:
             sys.exit(1)
 
 
-def _warn(text: str) -> None:
-    click.echo(paint(text), err=True)
-
-
-def _report(source: "Source", *, was_listed: bool) -> None:
+def _result(source: "Source", *, was_listed: bool) -> Values:
     from django.db.models import Count, Sum
 
-    from inventory.models import Version
-    from inventory.sources import nothing_found
-    from tfcore.plan.verdict import counted
+    counts = source.workspaces.aggregate(
+        workspaces=Count("pk"),
+        resources=Sum("resource_count", default=0),
+        versions=Sum("version_count", default=0),
+    )
+    skipped = source.skipped.values_list("reason").annotate(Count("pk")).order_by("reason")
+    faults = [source.error, *(_unreadable(source) if was_listed else ())]
+    head = {"url": source.url, "listed": was_listed}
+    return head | counts | {"skipped": dict(skipped), "faults": list(filter(None, faults))}
 
-    if source.error:
-        _warn(source.error)
-    if not was_listed:
-        return
-    sums = source.workspaces.aggregate(
-        workspace=Count("pk"),
-        resource=Sum("resource_count", default=0),
-        version=Sum("version_count", default=0),
-    )
-    found = ", ".join(counted(number, noun) for noun, number in sums.items())
-    click.echo(paint(f"{source.url}: {found}." if sums["workspace"] else nothing_found(source)))
-    for reason, number in (
-        source.skipped.values_list("reason").annotate(Count("pk")).order_by("reason")
-    ):
-        click.echo(paint(f"  Skipped {counted(number, 'key')}: {reason}."))
+
+def _unreadable(source: "Source") -> Iterator[str]:
+    from django.db.models import Count
+
+    from inventory.models import Version
+
     broken = source.workspaces.exclude(error="").order_by("key")
-    for workspace in broken:
-        _warn(f"  {workspace.error}")
-    gaps = Version.objects.filter(workspace__source=source, status=Version.Status.GAP).exclude(
-        workspace__in=broken
-    )
-    for error, number in gaps.values_list("error").annotate(Count("pk")).order_by("error"):
-        _warn(f"  In {counted(number, 'older version')}, {error}")
+    yield from (workspace.error for workspace in broken)
+    gaps = Version.objects.filter(workspace__source=source, status=Version.Status.GAP)
+    older = gaps.exclude(workspace__in=broken).values_list("error").annotate(Count("pk"))
+    for error, number in older.order_by("error"):
+        yield f"In {counted(number, 'older version')} of {source.url}, {error}"
+
+
+def _lines(source: "Source", result: Values) -> Iterator[str]:
+    from inventory.sources import nothing_found
+
+    if not result["listed"]:
+        return
+    found = ", ".join(counted(result[f"{n}s"], n) for n in ("workspace", "resource", "version"))
+    yield f"{source.url}: {found}." if result["workspaces"] else nothing_found(source)
+    for reason, number in result["skipped"].items():
+        yield f"  Skipped {counted(number, 'key')}: {reason}."
 
 
 def _pull_plans() -> bool:
@@ -86,11 +100,11 @@ def _pull_plans() -> bool:
 
     all_listed = True
     for inbox in Inbox.objects.order_by("pk"):
-        from reviews.inboxes import pull
+        from reviews.inboxes import pull  # It loads the rules, which states do not need.
 
         if not pull(inbox):
             all_listed = False
-            _warn(inbox.error)
+            note(inbox.error)
         for pulled in inbox.pulled.exclude(error=""):
-            _warn(pulled.error)
+            note(pulled.error)
     return all_listed

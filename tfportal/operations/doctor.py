@@ -1,12 +1,13 @@
 """Trying everything that an installation depends on. It changes nothing."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
 from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
+from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
@@ -20,11 +21,19 @@ from jobs import queue
 from jobs.models import SET_ASIDE_AFTER, Job
 from pages.freshness import stopped_before
 from reviews.models import Inbox
+from tfcore.plan.verdict import counted
 from tfportal.startup import refuse_newer
 
 _LITTLE_SPACE = 1 << 30
 _LONG_WAIT = timedelta(minutes=5)
 _KEYS_TRIED = 1000
+# By the words in which a store gives the cause. The other causes name their own fix.
+_FIXES = {
+    "cannot be reached": "Check the network, any proxy, and --endpoint or AWS_ENDPOINT_URL.",
+    "bucket does not exist": "Check its name, and --endpoint or AWS_ENDPOINT_URL.",
+    "table does not exist": "Check --lock-table and --region.",
+    "expired or not valid": "Sign in to AWS again, or check AWS_PROFILE and AWS_ACCESS_KEY_ID.",
+}
 
 
 class Check(NamedTuple):
@@ -40,10 +49,21 @@ def examine(urls: tuple[str, ...]) -> Iterator[Check]:
     yield from (database, _disk(), _broker())
     has_tables = database.result == "ok"
     stored = {source.url: source for source in Source.objects.all()} if has_tables else {}
-    for url in map(normal_url, urls) if urls else sorted(stored):
-        yield from _source(stored.get(url) or Source(url=url))
+    for text in urls or sorted(stored):
+        try:
+            url = text if text in stored else normal_url(text)
+        except ValidationError as error:
+            yield Check("failed", text, error.messages[0])
+            continue
+        yield from examine_source(stored.get(url) or Source(url=url))
+        if url in stored:
+            yield from _unreadable(stored[url])
+    if database.result != "failed" and not (urls or stored):
+        yield Check(
+            "warning", "Sources", "There are none.", "tfportal source add s3://bucket/prefix"
+        )
     if has_tables and not urls:
-        yield from map(_inbox, Inbox.objects.order_by("url"))
+        yield from map(examine_inbox, Inbox.objects.order_by("url"))
         yield _work(list(stored.values()))
 
 
@@ -91,12 +111,17 @@ def _broker() -> Check:
 
 
 def _refused(location: Location, doing: str, error: StoreError) -> Check:
-    needs_policy = isinstance(location, Source) and "permission" in str(error)
-    fix = f"Allow this:\n{iam_policy(location)}" if needs_policy else ""  # type: ignore[arg-type]
+    fix = next((fix for cause, fix in _FIXES.items() if cause in str(error)), "")
+    if isinstance(location, Source) and location.is_s3 and "is missing" in str(error):
+        fix = f"Allow this:\n{iam_policy(location)}"
     return Check("failed", location.url, f"{doing}: {error}.", fix)
 
 
-def _source(source: Source) -> Iterator[Check]:
+def examine_source(source: Source) -> Iterator[Check]:
+    for variable in (source.passphrase_variable, source.sse_key_variable):
+        if variable and not os.environ.get(variable):
+            fix = "Set it for the web server, the workers and `tfportal sync`."
+            yield Check("warning", source.url, f"{variable} is not set here.", fix)
     store, doing = open_store(source), "It cannot be listed"
     try:
         state = _first_state(source, store)
@@ -123,6 +148,14 @@ def _source(source: Source) -> Iterator[Check]:
         yield _refused(source, doing, error)
 
 
+def _unreadable(source: Source) -> Iterator[Check]:
+    """One state was tried just now. Syncs have tried them all."""
+    broken = source.workspaces.exclude(error="").order_by("key")
+    if first := broken.first():
+        found = f"{counted(broken.count(), 'state')} could not be read. {first.error}"
+        yield Check("warning", source.url, found, "Fix the cause, then run `tfportal sync`.")
+
+
 def _first_state(source: Source, store: Store) -> Listed | None:
     keys = zip(store.current(), range(_KEYS_TRIED), strict=False)
     return next((found for found, _ in keys if skip_reason(source, store, found) is None), None)
@@ -140,7 +173,7 @@ def _versioning(source: Source, newest: Listed) -> Check:
     return Check("warning", source.url, found, fix)
 
 
-def _inbox(inbox: Inbox) -> Check:
+def examine_inbox(inbox: Inbox) -> Check:
     try:
         next(open_store(inbox).current(), None)
     except StoreError as error:
