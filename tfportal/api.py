@@ -3,7 +3,7 @@
 from functools import partial
 
 from django.core.exceptions import BadRequest, PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, UnreadablePostError
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, ValidationError
 
@@ -31,6 +31,8 @@ api.add_router("", reviews.api.router)
 def _describe(error: object) -> str:
     if isinstance(error, InputError):
         return f"The upload cannot be read: {error}."
+    if isinstance(error, UnreadablePostError):
+        return "The upload was cut off. Send it again."
     if isinstance(error, AuthenticationError):
         return "Send a valid token as `Authorization: Bearer TOKEN`."
     if isinstance(error, ValidationError):
@@ -45,6 +47,7 @@ def _problem(status: int, request: HttpRequest, error: object) -> HttpResponse:
 for _error, _status in {
     BadRequest: 400,
     InputError: 400,
+    UnreadablePostError: 400,
     AuthenticationError: 401,
     PermissionDenied: 403,
     Http404: 404,

@@ -1,5 +1,6 @@
 """Every setting comes from the environment; docs/configuration.md lists them."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,6 +12,7 @@ from tfportal.datadir import data_dir, stored_key
 
 env = environ.Env()
 PACKAGE_DIR = Path(__file__).resolve().parent
+_DATABASE_SCHEMES = ("postgresql://", "postgres://", "sqlite://")
 
 
 def _number(name: str, default: int, *, least: int) -> int:
@@ -27,8 +29,17 @@ def _choice(name: str, default: str, *others: str) -> str:
     return text
 
 
+def _database(url: str) -> dict[str, Any]:
+    if not url:
+        return {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "tfportal.sqlite3"}
+    with suppress(ValueError):
+        found: dict[str, Any] = env.db_url_config(url) if url.startswith(_DATABASE_SCHEMES) else {}
+        if found.get("NAME"):
+            return found
+    raise ImproperlyConfigured("DATABASE_URL must look like postgresql://user:password@host/name.")
+
+
 DATA_DIR = data_dir()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 SECRET_KEY = env.str("TFPORTAL_SECRET_KEY", "") or stored_key(DATA_DIR / "secret.key")
 HASH_KEY = env.str("TFPORTAL_HASH_KEY", "") or stored_key(DATA_DIR / "hash.key")
 PUBLIC_URL = env.str("TFPORTAL_URL", "").rstrip("/")
@@ -36,6 +47,8 @@ POLL_SECONDS = _number("TFPORTAL_POLL_SECONDS", 60, least=1)
 KEEP_HISTORY_DAYS = _number("TFPORTAL_KEEP_HISTORY_DAYS", 0, least=0)
 KEEP_PLANS_DAYS = _number("TFPORTAL_KEEP_PLANS_DAYS", 0, least=0)
 REDIS_URL = env.str("REDIS_URL", "")
+if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://")):
+    raise ImproperlyConfigured("REDIS_URL must look like redis://host:6379/0.")
 DEMO = env.bool("TFPORTAL_DEMO", False)
 DEBUG = False
 OIDC_ISSUER = env.str("TFPORTAL_OIDC_ISSUER", "")
@@ -46,11 +59,7 @@ OIDC_GROUPS_CLAIM = env.str("TFPORTAL_OIDC_GROUPS_CLAIM", "groups")
 PROXY_COUNT = _number("TFPORTAL_PROXY_COUNT", 0, least=0)
 API_REQUESTS_PER_MINUTE = _number("TFPORTAL_API_REQUESTS_PER_MINUTE", 12_000, least=1)
 
-DATABASES: dict[str, dict[str, Any]] = {
-    "default": env.db_url_config(env.str("DATABASE_URL", "") or "sqlite://")
-}
-if not env.str("DATABASE_URL", ""):
-    DATABASES["default"]["NAME"] = DATA_DIR / "tfportal.sqlite3"
+DATABASES = {"default": _database(env.str("DATABASE_URL", "").strip())}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
@@ -91,7 +100,6 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "web.middleware.require_length",
     "web.middleware.refuse_nul",
     "web.middleware.hide_fingerprints",
     "django.middleware.csrf.CsrfViewMiddleware",

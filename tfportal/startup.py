@@ -11,7 +11,7 @@ import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
-from django.db import connection
+from django.db import DatabaseError, OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
@@ -21,10 +21,15 @@ _MIGRATION_LOCK = 0x7466706F7274616C
 def load() -> None:
     """Load Django, and leave the database as it is."""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tfportal.settings")
-    # Reading a state makes millions of short-lived values, and none of them form cycles.
-    gc.set_threshold(100_000, 20, 20)
+    collect_garbage_seldom()
     django.setup()
+    gc.freeze()  # What is loaded stays, so neither a collection nor the exit need look at it.
     sys.excepthook = _log_crash
+
+
+def collect_garbage_seldom() -> None:
+    """Reading a state makes millions of short-lived values, and none of them form cycles."""
+    gc.set_threshold(100_000, 20, 20)
 
 
 def _log_crash(_kind: object, error: BaseException, _traceback: object) -> None:
@@ -53,6 +58,18 @@ def refuse_newer(applied: Iterable[tuple[str, str]], loader: MigrationLoader) ->
         )
 
 
+def _connect() -> None:
+    try:
+        connection.ensure_connection()
+    except OperationalError:
+        raise  # An outage, and no fault of the settings.
+    except DatabaseError as error:
+        raise ImproperlyConfigured(
+            f"The database cannot be opened: {str(error).strip()}. "
+            "Check DATABASE_URL; for SQLite, TFPORTAL_DATA_DIR."
+        ) from None
+
+
 @contextmanager
 def alone() -> Iterator[None]:
     """Processes that start together must not migrate together."""
@@ -60,8 +77,10 @@ def alone() -> Iterator[None]:
         from filelock import FileLock
 
         with FileLock(settings.DATA_DIR / "migrate.lock"):
+            _connect()
             yield
         return
+    _connect()
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
         try:

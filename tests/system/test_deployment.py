@@ -2,14 +2,17 @@ import http.client
 import json
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from django.core.exceptions import ImproperlyConfigured
 
 from tests.builders import plan, resource, state
 from tests.drivers import Bucket
 from tests.servers import free_port
 from tests.system.s3_proxy import s3_proxy
+from tfportal.datadir import stored_key
 
 pytestmark = pytest.mark.system
 
@@ -21,22 +24,42 @@ def test_djangos_deployment_checks_find_nothing_behind_https(embedded):
     assert done.stdout.strip() == "System check identified no issues (0 silenced)."
 
 
-def test_a_bad_setting_is_named(embedded):
-    done = embedded.run("sync", env={"TFPORTAL_POLL_SECONDS": "1m"}, check=False)
-    assert done.stderr.startswith("Error: TFPORTAL_POLL_SECONDS must be a whole number")
+@pytest.mark.parametrize(
+    ("setting", "complaint"),
+    [
+        ({"TFPORTAL_POLL_SECONDS": "1m"}, "TFPORTAL_POLL_SECONDS must be a whole number"),
+        ({"DATABASE_URL": "me:CANARY@127.0.0.1/x"}, "DATABASE_URL must look like"),
+        ({"DATABASE_URL": "postgresql://me:CANARY@127.0.0.1:9"}, "DATABASE_URL must look like"),
+        ({"DATABASE_URL": "postgres://127.0.0.1:9/x?no=1"}, "The database cannot be opened"),
+        ({"REDIS_URL": "127.0.0.1:9"}, "REDIS_URL must look like"),
+        ({"TFPORTAL_DATA_DIR": "/dev/null/data"}, "The data folder /dev/null/data cannot be made"),
+    ],
+)
+def test_a_bad_setting_is_named(setting, complaint, embedded):
+    said = embedded.run("sync", env=setting, check=False).stderr
+    assert (said.startswith(f"Error: {complaint}"), "CANARY" in said) == (True, False), said
 
 
-@pytest.mark.parametrize(("server", "status"), [("embedded", 201), ("web", 411)])
-def test_a_chunked_upload_works_or_says_what_to_do(server, status, embedded, bucket):
+def test_an_empty_key_file_is_not_taken_for_a_key(tmp_path):
+    (tmp_path / "hash.key").touch()
+    with pytest.raises(ImproperlyConfigured, match="is empty"):
+        stored_key(tmp_path / "hash.key")
+
+
+@pytest.mark.parametrize("server", ["embedded", "web"])
+def test_a_chunked_upload_is_taken(server, embedded, bucket):
+    def post(path, *chunks):
+        with closing(http.client.HTTPConnection("127.0.0.1", embedded.port)) as connection:
+            connection.request("POST", f"/api/v1/{path}", iter(chunks), headers)
+            return connection.getresponse().status
+
     embedded.run("source", "add", bucket.url)
     headers = {"Authorization": f"Bearer {embedded.token}"}
+    padded = plan(), b" " * 3_000_000  # More than Django allows a form.
     with getattr(embedded, server)():
-        connection = http.client.HTTPConnection("127.0.0.1", embedded.port)
-        path = f"/api/v1/plans?workspace={bucket.state_url()}"
-        connection.request("POST", path, iter([plan()]), headers)
-        reply = connection.getresponse()
-        assert (reply.status, b"Content-Length" in reply.read()) == (status, status == 411)
-        connection.close()
+        assert post(f"plans?workspace={bucket.state_url()}", *padded) == 201
+        assert post("plans/1/comment", b'{"comment":', b'"Fine"}') == 200
+        assert post("plans/1/comment", b'{"comment": "Fine"}', padded[1]) == 400
 
 
 def test_the_doctor_says_what_to_fix(embedded, bucket, s3, aws):
