@@ -1,6 +1,7 @@
 """Appending to the log, and checking it. Each entry's keyed hash covers the one before."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from django.conf import settings
@@ -13,6 +14,8 @@ from tfcore.keys import HashKey
 from tfcore.values import shown
 
 _LOCK = 0x7466706175646974
+_BATCH = 500
+_RESEALED = "audit-log.resealed"
 
 
 def key_for(purpose: str) -> HashKey:
@@ -55,6 +58,34 @@ def record(action: str, subject: str, /, **details: object) -> None:
         AuditEntry.objects.bulk_create([entry])
 
 
+def reseal(texts: Mapping[int, tuple[str, str]]) -> None:
+    """Give some entries, by `seq`, another subject and details, and record that in a new one.
+
+    Every hash from the first of them on changes, so a head that was kept since then is void.
+    An entry that did not verify before keeps its hash, and does not verify afterwards.
+    """
+    with transaction.atomic():
+        head, first, key = lock_head(), min(texts), key_for("audit")
+        assert head
+        before = AuditEntry.objects.filter(seq__lt=first).last()
+        old_link = new_link = before.mac if before else ""
+        for start in range(first, head.seq + 1, _BATCH):
+            batch = list(
+                AuditEntry.objects.filter(seq__range=(start, start + _BATCH - 1)).order_by("seq")
+            )
+            for entry in batch:
+                is_sound, old_link = entry.mac == _mac(key, entry, old_link), entry.mac
+                entry.subject, entry.details_json = texts.get(
+                    entry.seq, (entry.subject, entry.details_json)
+                )
+                entry.mac = new_link = _mac(key, entry, new_link) if is_sound else entry.mac
+            # `objects` refuses every change.
+            AuditEntry._base_manager.bulk_update(batch, ["subject", "details_json", "mac"])
+        record(
+            _RESEALED, f"from entry {first}", masked=sorted(texts), head=f"{head.seq}:{head.mac}"
+        )
+
+
 @dataclass
 class Verdict:
     entries: int = 0
@@ -76,4 +107,15 @@ def verify(kept_head: str = "") -> Verdict:
         is_found = is_found or verdict.head == kept_head
     if not is_found:
         verdict.faults.append(f"The log does not hold {kept_head}: it was cut off or replaced.")
+        verdict.faults += [
+            f"Entry {entry.seq} says that `tfportal remask` sealed it anew {entry.subject} on "
+            f"{entry.at:%Y-%m-%d}. If that was meant, keep a new head."
+            for entry in AuditEntry.objects.filter(action=_RESEALED).order_by("seq")
+            if _voids(entry, kept_head)
+        ]
     return verdict
+
+
+def _voids(resealing: AuditEntry, kept_head: str) -> bool:
+    seq, masked = kept_head.partition(":")[0], json.loads(resealing.details_json)["masked"]
+    return seq.isdecimal() and masked[0] <= int(seq) < resealing.seq

@@ -1,5 +1,6 @@
 """Applying today's masking rules to everything that is stored."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -8,31 +9,43 @@ from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.db import connection, models, transaction
 
+from accounts.audit.chain import reseal
+from accounts.models import AuditEntry
 from inventory.bulk import chunks, insert, tuples
 from inventory.hashkey import hash_key
 from inventory.models import Event, Span, StoredBody, Term, Version, Workspace
-from reviews.models import Plan
+from reviews.models import IgnoreRule, Plan
 from tfcore.documents import Json, decode, embedded_json, encode
 from tfcore.identity import account_and_region
 from tfcore.masking.again import Remasker
+from tfcore.masking.masker import Masker
 from tfcore.state import Body, content_digest
 from tfcore.terms import normalise, terms_of
+from tfcore.values import shown
 
 Model = type[models.Model]
 
 # These have steps of their own, or hold nothing from inside a state.
 _NOT_GENERIC = (StoredBody, Term, Version)
 _IN_LOWER_CASE = ("id_term", "arn_term")
+# What people type, in a column or in the audit log. They paste errors and commands into it.
+_TYPED = ("comment", "reason", "accepted_because")
 
 
 def remask(*, dry_run: bool = False) -> Counter[str]:
     """Returns how many rows of each table changed. It can be stopped, and run again."""
-    changed = Counter[str]()
+    with transaction.atomic():
+        changed, masker = _mask_ignore_rules(), Remasker(hash_key())
+        masker.close()
+        entries = _mask_entries(AuditEntry.objects.all(), masker)
+        transaction.set_rollback(dry_run)
     for workspace in Workspace.objects.order_by("pk"):
         with transaction.atomic():
-            changed += _Remasking(workspace.lock()).run()
+            remasking = _Remasking(workspace.lock())
+            changed += remasking.run()
+            entries |= remasking.mask_copies_in_log()
             transaction.set_rollback(dry_run)
-    return changed
+    return changed + Counter({str(AuditEntry._meta.verbose_name): len(entries)})
 
 
 def erase_old_bytes() -> None:
@@ -50,6 +63,45 @@ def erase_old_bytes() -> None:
             raise ValidationError(
                 "The data is masked, but a reader keeps old bytes in SQLite's log. Run this again."
             )
+
+
+def _typed(text: str, masker: Remasker) -> str:
+    """What it alone gives away is hidden in it alone, as when it was typed."""
+    masked = shown(masker.field("", Masker(hash_key()).part(text).value))
+    return text if masked == shown(text) else masked
+
+
+def _mask_ignore_rules() -> Counter[str]:
+    """They belong to no workspace."""
+    changed, masker = Counter[str](), Remasker(hash_key())
+    for pk, reason in IgnoreRule.objects.values_list("pk", "reason"):
+        if (new := _typed(reason, masker)) != reason:
+            IgnoreRule.objects.filter(pk=pk).update(reason=new[:300])
+            changed[str(IgnoreRule._meta.verbose_name)] += 1
+    return changed
+
+
+def _mask_entries(entries: models.QuerySet[AuditEntry], masker: Remasker) -> set[int]:
+    """Returns those that changed."""
+
+    def masked(name: str, content: Json) -> Json:
+        if isinstance(content, dict):
+            return {key: masked(name or key, part) for key, part in content.items()}
+        if isinstance(content, list):
+            return [masked(name, item) for item in content]
+        if not isinstance(content, str) or name in ("workspace", "head"):
+            return content
+        return _typed(content, masker) if name in _TYPED else shown(masker.field(name, content))
+
+    texts = {}
+    for seq, subject, details in _rows(entries, "subject", "details_json"):
+        old = subject, json.loads(details)
+        new = masked("subject", subject), masked("", old[1])
+        if new != old:
+            texts[seq] = new[0], json.dumps(new[1], ensure_ascii=False)
+    if texts:
+        reseal(texts)
+    return set(texts)
 
 
 def _tables() -> Iterator[tuple[Model, str]]:
@@ -88,6 +140,11 @@ class _Remasking:
         self._workspace.store(secret_count=secrets.count())
         return changed
 
+    def mask_copies_in_log(self) -> set[int]:
+        """After `run`, and in its transaction: only now are the workspace's secrets known."""
+        named = json.dumps(self._workspace.name, ensure_ascii=False)
+        return _mask_entries(AuditEntry.objects.filter(details_json__contains=named), self._masker)
+
     def _new_bodies(self) -> Iterator[tuple[int, str]]:
         for mac, text in _rows(StoredBody.objects.filter(workspace=self._workspace), "json"):
             old = decode(text)
@@ -121,6 +178,8 @@ class _Remasking:
                 yield pk, fields
 
     def _column(self, name: str, content: Json) -> Json:
+        if name in _TYPED and isinstance(content, str):
+            return _typed(content, self._masker)
         record = embedded_json(content) if isinstance(content, str) else None
         if record is None:
             return self._masker.field(name, content)
