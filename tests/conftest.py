@@ -4,6 +4,14 @@ import pytest
 
 from tests import servers
 from tests.drivers import Api, Bucket, s3_client, signed_in
+from tfportal.startup import collect_garbage_seldom
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The longest go first, so that no core is left idle at the end."""
+    items.sort(key=lambda item: not item.get_closest_marker("system"))
+    collect_garbage_seldom()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -87,9 +87,9 @@ class Postgres(Server):
             return False
         return True
 
-    def create(self, database):
+    def create(self, database, template="template1"):
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f'CREATE DATABASE "{database}"')
+            connection.execute(f'CREATE DATABASE "{database}" TEMPLATE {template}')
         return self.url(database)
 
 

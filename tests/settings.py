@@ -3,6 +3,7 @@
 import atexit
 import os
 import shutil
+import sys
 import tempfile
 
 _folder = tempfile.mkdtemp(prefix="tfportal-tests-")
@@ -13,6 +14,9 @@ for _name in [
     if name.startswith(("AWS_", "TFPORTAL_", "TF_", "TG_", "GITHUB_", "GITLAB_"))
 ]:
     del os.environ[_name]
+# Otherwise each of the many processes that the tests start would compile the product anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 os.environ.update(
     TFPORTAL_DATA_DIR=_folder,
     # Never the developer's own: TEST_DATABASE_URL opts in to PostgreSQL.
@@ -32,3 +36,5 @@ os.environ.update(
 from tfportal.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Otherwise each new test client would list the static files.
+WHITENOISE_AUTOREFRESH = True

@@ -56,8 +56,8 @@ class Installation:
             *TFPORTAL, command, *arguments, "--port", str(self.port), port=self.port
         )
 
-    def celery(self, *arguments):
-        return self.process(sys.executable, "-m", "celery", "-A", "tfportal", *arguments)
+    def celery(self, *arguments, app="tfportal"):
+        return self.process(sys.executable, "-m", "celery", "-A", app, *arguments)
 
     def web(self, workers=1):
         options = (f"--bind=127.0.0.1:{self.port}", f"--workers={workers}", "--threads=4")

@@ -3,13 +3,17 @@ import sys
 
 import pytest
 
+from tests.system.installation import Installation
+
 pytestmark = pytest.mark.system
 
 WRITER = """
 from tfportal.startup import start
 start()
+from django.conf import settings
 from django.test import Client
 from accounts.audit.chain import record
+settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 print("ready", flush=True)
 input()
 for number in range(20):
@@ -20,9 +24,10 @@ print(sum("Too many" not in page for page in pages))
 """
 
 
-@pytest.mark.parametrize("setup", ["embedded", "production"])
-def test_processes_share_one_chain_and_one_sign_in_limit(setup, request):
-    portal = request.getfixturevalue(setup)
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_processes_share_one_migration_one_chain_and_one_sign_in_limit(database, tmp_path, request):
+    url = request.getfixturevalue("postgres").create("new") if database == "postgresql" else ""
+    portal = Installation(tmp_path, DATABASE_URL=url)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     writers = [
         subprocess.Popen([sys.executable, "-c", WRITER], env=portal.env, **pipes) for _ in range(2)

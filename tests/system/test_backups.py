@@ -29,8 +29,8 @@ def installation(folder, **settings):
 
 
 @pytest.fixture(scope="module")
-def restored(tmp_path_factory):
-    portal = installation(tmp_path_factory.mktemp("restored"))
+def restored(install, tmp_path_factory):
+    portal = install(tmp_path_factory.mktemp("restored"), TFPORTAL_HASH_KEY=HASH_KEY)
     portal.run("restore", RELEASES[-1])
     return portal
 
@@ -49,7 +49,9 @@ def test_the_stored_data_of_every_release_opens_whole(release, tmp_path):
         assert all(map(portal.items, ("resources", "orphans", "drift", "replacements")))
 
 
-def test_an_installation_moves_to_postgresql_and_back_unchanged(restored, postgres, tmp_path):
+def test_an_installation_moves_to_postgresql_and_back_unchanged(
+    install, restored, postgres, tmp_path
+):
     moved = installation(tmp_path / "moved", DATABASE_URL=postgres.create(uuid.uuid4().hex))
     files = [tmp_path / name for name in ("first.gz", "second.gz")]
     with connect(restored.env) as writer:  # A backup neither waits for a write nor sees it.
@@ -62,13 +64,13 @@ def test_an_installation_moves_to_postgresql_and_back_unchanged(restored, postgr
     assert tables(files[0])["inventory.term"]
     assert files[0].stat().st_mode & 0o077 == 0
     moved.run("source", "add", tmp_path)  # New rows get ids that are free.
-    back = installation(tmp_path / "back")
+    back = install(tmp_path / "back", TFPORTAL_HASH_KEY=HASH_KEY)
     back.run("restore", files[1])
     bodies = "SELECT id, json FROM inventory_storedbody ORDER BY id"
     assert query(back.env, bodies) == query(restored.env, bodies)
 
 
-def test_an_earlier_schema_is_loaded_as_it_was_and_then_migrated(tmp_path):
+def test_an_earlier_schema_is_loaded_as_it_was_and_then_migrated(install, tmp_path):
     header, *_ = gzip.decompress(RELEASES[-1].read_bytes()).splitlines()
     lines = [
         json.loads(header) | {"migrations": [["contenttypes", "0001_initial"]]},
@@ -78,8 +80,8 @@ def test_an_earlier_schema_is_loaded_as_it_was_and_then_migrated(tmp_path):
         [],
     ]
     (tmp_path / "old.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, lines)).encode()))
-    portal = installation(tmp_path)
-    portal.run("sync")  # The target is empty, but already has today's tables.
+    # The target is empty, but already has today's tables.
+    portal = install(tmp_path, TFPORTAL_HASH_KEY=HASH_KEY)
     portal.run("restore", tmp_path / "old.gz")
     found = query(portal.env, "SELECT * FROM django_content_type WHERE id = 900")
     assert found == [(900, "old", "thing")]

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import threading
 import urllib.error
-import uuid
 from contextlib import ExitStack
 from pathlib import Path
 from urllib.request import Request
@@ -72,8 +71,8 @@ def _unspoiled(proxy):
 
 
 @pytest.fixture(scope="module")
-def prepared(estate, proxy, tmp_path_factory):
-    portal = Installation(tmp_path_factory.mktemp("prepared"), AWS_ENDPOINT_URL=proxy.url, **KEY)
+def prepared(install, estate, proxy, tmp_path_factory):
+    portal = install(tmp_path_factory.mktemp("prepared"), AWS_ENDPOINT_URL=proxy.url, **KEY)
     with syncs(portal, estate.url) as portal.syncs:
         yield portal
 
@@ -105,8 +104,8 @@ def test_sigkill_at_random_moments_of_a_sync(prepared, undisturbed):
     kill_rounds(prepared, prepared.syncs, undisturbed, 20)
 
 
-def test_sigkill_on_postgresql(estate, postgres, tmp_path, undisturbed):
-    portal = Installation(tmp_path, DATABASE_URL=postgres.create(uuid.uuid4().hex), **KEY)
+def test_sigkill_on_postgresql(estate, database_url, tmp_path, undisturbed):
+    portal = Installation(tmp_path, DATABASE_URL=database_url, **KEY)
     with syncs(portal, estate.url) as forks:
         kill_rounds(portal, forks, undisturbed, 5)
 
@@ -138,11 +137,11 @@ def test_s3_fails_for_a_while(fault, downloads, prepared, proxy, undisturbed):
 
 
 def test_a_version_that_expires_between_list_and_get_is_a_gap_and_nothing_more(
-    bucket, proxy, tmp_path
+    install, bucket, proxy, tmp_path
 ):
     ids = [bucket.put(state(resource("a_b.c", id="c", n=n), serial=n)) for n in (1, 2, 3)]
     proxy.spoil = lambda request: ids[1] in request.path and not bucket.delete(VersionId=ids[1])
-    portal = Installation(tmp_path, AWS_ENDPOINT_URL=proxy.url)
+    portal = install(tmp_path, AWS_ENDPOINT_URL=proxy.url)
     with syncs(portal, bucket.url) as forks:
         assert forks.run() == 0
         raced = stored(portal.env)
@@ -171,9 +170,9 @@ class Gate:
         assert self.reached.wait(90)
 
 
-def ends_as(portal, undisturbed, seconds=90):
+def ends_as(portal, undisturbed):
     try:
-        wait_for(lambda: stored(portal.env) == undisturbed, "the data", seconds, every=0.5)
+        wait_for(lambda: stored(portal.env) == undisturbed, "the data", every=0.25)
     except AssertionError:
         assert stored(portal.env) == undisturbed, portal.log.read_text()[-3000:]
 
@@ -182,8 +181,7 @@ def test_two_workers_and_two_schedulers_through_restarts(
     estate, proxy, redis, tmp_path, undisturbed
 ):
     def again():
-        with syncs(portal, estate.url) as forks:
-            forks.empty()
+        portal.run("source", "remove", estate.url, "--yes")
         gate = Gate(proxy)
         portal.run("source", "add", estate.url)
         gate.wait()
@@ -195,7 +193,7 @@ def test_two_workers_and_two_schedulers_through_restarts(
         gate = Gate(proxy)
         portal.run("source", "add", estate.url)
         for command in 2 * [("worker", "--concurrency=3"), ("beat",)]:
-            running.enter_context(portal.celery(*command))
+            running.enter_context(portal.celery(*command, app="tests.system.hasty"))
         running.enter_context(portal.web())
 
         # With its lease gone, a second worker takes a workspace that the first is still reading.
@@ -219,11 +217,12 @@ def test_two_workers_and_two_schedulers_through_restarts(
 
         gate = again()
         redis.stop()
+        proxy.spoil = lambda _: False  # What is held stays held, and the push can catch up.
         assert portal.call("plans", plan(), workspace="b", purpose="drift-check")["id"]
         query(portal.env, "UPDATE jobs_job SET sent_at = now()")  # As if each had just been sent.
         gate.opened.set()
         redis.start()
-        ends_as(portal, undisturbed, seconds=75)
+        ends_as(portal, undisturbed)
 
 
 def status(portal, path):
@@ -238,8 +237,8 @@ def worker_of(server):
     return int("".join(children.read_text() for children in threads))
 
 
-def test_a_killed_workers_job_is_taken_up_at_once(estate, proxy, tmp_path, undisturbed):
-    portal, gate = Installation(tmp_path, AWS_ENDPOINT_URL=proxy.url, **KEY), Gate(proxy)
+def test_a_killed_workers_job_is_taken_up_at_once(install, estate, proxy, tmp_path, undisturbed):
+    portal, gate = install(tmp_path, AWS_ENDPOINT_URL=proxy.url, **KEY), Gate(proxy)
     with portal.embedded(estate.url) as server:
         gate.wait()
         os.kill(worker_of(server), signal.SIGKILL)
@@ -252,7 +251,7 @@ def test_a_killed_workers_job_is_taken_up_at_once(estate, proxy, tmp_path, undis
 
 
 def test_a_job_that_keeps_killing_its_worker_is_set_aside_until_it_is_retried(
-    estate, proxy, tmp_path, undisturbed
+    install, estate, proxy, tmp_path, undisturbed
 ):
     def kill(request):
         if request.is_download and "/c.tfstate" in request.path and "Range" not in request.headers:
@@ -266,7 +265,7 @@ def test_a_job_that_keeps_killing_its_worker_is_set_aside_until_it_is_retried(
             f"SELECT id FROM jobs_job WHERE subject = 3 AND attempts >= {SET_ASIDE_AFTER} AND holder = ''",
         )
 
-    portal, proxy.spoil = Installation(tmp_path, AWS_ENDPOINT_URL=proxy.url, **KEY), kill
+    portal, proxy.spoil = install(tmp_path, AWS_ENDPOINT_URL=proxy.url, **KEY), kill
     with portal.embedded(estate.url) as server:
         wait_for(set_aside, "the job to be set aside", 240, every=0.5)
         proxy.spoil = lambda _: False
@@ -293,11 +292,11 @@ def test_the_embedded_worker_ends_when_its_celery_thread_does(embedded):
         assert "thread that takes jobs has ended" in worker.stderr.read()
 
 
-def test_a_full_disk_is_named_and_harms_nothing(estate, tmp_path, undisturbed):
+def test_a_full_disk_is_named_and_harms_nothing(install, estate, tmp_path, undisturbed):
     def small_disk():
         limits.setrlimit(limits.RLIMIT_FSIZE, (300_000, 300_000))
 
-    portal = Installation(tmp_path, **KEY)
+    portal = install(tmp_path, **KEY)
     portal.run("source", "add", estate.url)
     failed = portal.run("sync", check=False, preexec_fn=small_disk)
     assert (failed.returncode, "disk is full" in failed.stderr) == (1, True), failed.stderr

@@ -1,7 +1,6 @@
 import gzip
 import json
 import re
-import uuid
 
 import pytest
 
@@ -37,10 +36,8 @@ def leaked(portal):
     return [secret for secret in SECRETS if secret.lower().encode() in files]
 
 
-def test_masking_again_leaves_what_a_fresh_read_would_and_no_old_bytes(bucket, tmp_path):
-    old, fresh = (
-        Installation(tmp_path / name, TFPORTAL_HASH_KEY="same") for name in ("old", "fresh")
-    )
+def test_masking_again_leaves_what_a_fresh_read_would_and_no_old_bytes(install, bucket, tmp_path):
+    old, fresh = (install(tmp_path / name, TFPORTAL_HASH_KEY="same") for name in ("old", "fresh"))
     bucket.put(version(1, resource("acme_key.gone", id=GONE, arn=f"arn:aws:x:::{GONE}")))
     bucket.put(version(2))
     old.run("sync", bucket.url)
@@ -79,9 +76,8 @@ def test_a_pattern_that_does_not_compile_stops_the_command(embedded):
     assert (done.returncode, "TFPORTAL_SECRET_PATTERNS" in done.stderr) == (1, True)
 
 
-def test_every_table_is_masked_again_on_postgresql(postgres, tmp_path):
-    database = postgres.create(uuid.uuid4().hex)
-    portal = Installation(tmp_path, TFPORTAL_HASH_KEY=HASH_KEY, DATABASE_URL=database)
+def test_every_table_is_masked_again_on_postgresql(database_url, tmp_path):
+    portal = Installation(tmp_path, TFPORTAL_HASH_KEY=HASH_KEY, DATABASE_URL=database_url)
     portal.run("restore", max(FIXTURES.glob("*.backup.gz")))
     assert "Would mask nothing" in portal.run("remask", "--dry-run").stdout
     ids = r"\b(?:sg|fs|vpc)-[0-9a-f]{17}"
