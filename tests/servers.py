@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psycopg
@@ -52,7 +52,10 @@ class Server:
         self.options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.STDOUT} | options
 
     def __enter__(self):
-        self.start()
+        with ExitStack() as on_failure:
+            on_failure.callback(self.stop)
+            self.start()
+            on_failure.pop_all()
         return self
 
     def __exit__(self, *_):
@@ -61,7 +64,7 @@ class Server:
     def start(self):
         self.process = subprocess.Popen(self.command, **self.options)
         if self.port:
-            wait_for(lambda: self.process.poll() is not None or self.is_up(), self.command)
+            wait_for(lambda: self.process.poll() is not None or self.is_up(), self.command, 300)
             assert self.process.poll() is None, f"{self.command} exited"
 
     def is_up(self):

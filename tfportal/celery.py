@@ -9,6 +9,8 @@ from django.db import OperationalError
 from tfportal.startup import start
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tfportal.settings")
+# Django's checks would load every view into processes that serve none.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 app = Celery("tfportal")
 app.config_from_object("django.conf:settings", namespace="CELERY")

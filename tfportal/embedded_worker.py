@@ -42,7 +42,6 @@ def _keep_schedule(consumer: threading.Thread) -> None:
 
 def main() -> None:
     exit_after(sys.stdin.read)  # The parent holds the other end, so this returns however it dies.
-    os.environ["CELERY_SKIP_CHECKS"] = "1"
     start()
     app.loader.import_default_modules()
     app.finalize()

@@ -9,7 +9,10 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from importlib import import_module
 from itertools import count
+
+from tfcli.server.sync import sync
 
 
 class Syncs:
@@ -42,8 +45,6 @@ def syncs(installation, url):
 
 def _sync(url, kill_at, tally):
     from django.db import connection
-
-    from tfcli.server.sync import sync
 
     numbers = count(1)
 
@@ -83,6 +84,7 @@ def main(url):
     from inventory.stores import aws
     from jobs.models import Job
 
+    import_module("inventory.sync.foreground")
     # The same tries as in production, without the waiting.
     aws._CONFIG.read_timeout, clock.sleep = 1, lambda _: None
     # Building a client takes longer than a small sync. This one has no connection open yet.

@@ -74,7 +74,7 @@ def demo(host: str, port: int) -> None:
         os.environ.update(
             TFPORTAL_DATA_DIR=str(folder), TFPORTAL_DEMO="1", DATABASE_URL="", REDIS_URL=""
         )
-        note("Playing the recorded scenarios…")
+        note("Playing the recorded scenarios, which can take a minute…")
         with django_loaded():
             from tfportal.demo.estate import build
 
