@@ -1,7 +1,7 @@
 from collections.abc import Callable
 
 from django.core.exceptions import BadRequest
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 
 from tfcore.values import FINGERPRINT_START, shown
 
@@ -9,18 +9,6 @@ from tfcore.values import FINGERPRINT_START, shown
 _PRIVATE_USE = FINGERPRINT_START.encode()[:2]
 
 View = Callable[[HttpRequest], HttpResponse]
-
-
-def require_length(get_response: View) -> View:
-    """Django takes a chunked body for an empty one. Waitress and most proxies add the length."""
-
-    def middleware(request: HttpRequest) -> HttpResponse:
-        if "Transfer-Encoding" in request.headers and not request.META.get("CONTENT_LENGTH"):
-            detail = "Send the upload with a Content-Length, as `curl --data-binary @FILE` does."
-            return JsonResponse({"detail": detail}, status=411)
-        return get_response(request)
-
-    return middleware
 
 
 def refuse_nul(get_response: View) -> View:

@@ -62,10 +62,15 @@ def list_resources(
 
 @router.get("/resources/export")
 def export_resources(
-    request: HttpRequest, q: str = "", past: bool = False, format: Literal["csv", "json"] = "csv"
+    request: HttpRequest,
+    q: str = "",
+    past: bool = False,
+    format: Literal["csv", "json"] = "csv",
+    limit: Limit | None = None,
 ) -> HttpResponseBase:
-    """Every result of a search, as one streamed file."""
-    return download(f"resources.{format}", export(viewer_of(request), q, format, past=past))
+    """Every result of a search, or the first `limit`, as one streamed file."""
+    chunks = export(viewer_of(request), q, format, past=past, limit=limit)
+    return download(f"resources.{format}", chunks)
 
 
 def _resource(span: Span) -> ResourceOut:

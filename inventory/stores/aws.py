@@ -50,7 +50,10 @@ def client(
 ) -> Any:
     """A client with boto3's own credentials, or with a role that they may assume."""
     with _creating:  # Clients are safe to share between threads, but not to create in them.
-        return _client(os.getpid(), service, region, endpoint, role_arn, external_id)
+        try:
+            return _client(os.getpid(), service, region, endpoint, role_arn, external_id)
+        except ValueError:
+            raise StoreError("AWS_ENDPOINT_URL or the region is not valid") from None
 
 
 @lru_cache(maxsize=64)

@@ -54,4 +54,4 @@ def test_the_command_changes_only_what_is_given(db, monkeypatch):
     run("set", "acme/infra", "--workspaces", "prod/*", "--server", "https://github.com/")
     assert run("list") == "acme/infra in prod/*: sign-in.\n"
     assert Repository.objects.get().issuer_url == "https://token.actions.githubusercontent.com"
-    assert (run("remove", "acme/infra"), run("list")) == ("", "")
+    assert (run("remove", "acme/infra"), run("list")) == ("Removed acme/infra.\n", "")
