@@ -1,1 +1,6 @@
 """The `tfportal` command. Its pipeline subcommands load no Django, Celery or boto3."""
+
+import gc
+
+# Reading a state or a plan makes millions of values, and none of them form cycles.
+gc.set_threshold(200_000, 20, 20)

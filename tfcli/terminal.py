@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 import click
@@ -12,7 +13,7 @@ from tfcore.values import shown
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Text from a plan must not move the cursor, or start a line that a CI runner takes for a command.
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_CONTROL = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
 
 
 def format_option(*forms: str) -> Callable[[F], F]:
@@ -29,15 +30,18 @@ def format_option(*forms: str) -> Callable[[F], F]:
 
 
 def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
-    plain = _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", shown(text))
+    plain = shown(text)
+    if not plain.isprintable():
+        plain = re.sub(_CONTROL, lambda match: f"\\u{ord(match[0]):04x}", plain)
     plain = plain.replace("##[", "## [").replace("##vso[", "## vso[")
     if plain.lstrip().startswith("::"):
         plain = plain.replace("::", "\\::", 1)
-    return (
-        click.style(plain, fg=colour, bold=bold or None, dim=dim or None)
-        if colour or bold or dim
-        else plain
-    )
+    return _style(colour, bold, dim) % plain if colour or bold or dim else plain
+
+
+@cache
+def _style(colour: str | None, bold: bool, dim: bool) -> str:
+    return click.style("%s", fg=colour, bold=bold or None, dim=dim or None)
 
 
 def show(lines: Iterable[str]) -> None:

@@ -4,7 +4,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterable
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, prefetch_related_objects
 
 from accounts.viewer import Viewer
 from inventory.bulk import chunks
@@ -16,7 +16,7 @@ MOST_EVENTS = 5000
 
 def life_of(viewer: Viewer, object_key: int) -> list[Event]:
     """Newest first, with the objects that it replaced and that replaced it."""
-    visible = Event.objects.visible(viewer).select_related("cause", "workspace")
+    visible = Event.objects.visible(viewer)
     fetched: dict[int, Event] = {}
     asked_keys, asked_places = set[int](), set[tuple[int, str]]()
     keys = {object_key}
@@ -27,10 +27,12 @@ def life_of(viewer: Viewer, object_key: int) -> list[Event]:
         # A chain of replacements stays at one address, so this fetches all its links at once.
         places = {(e.workspace_id, e.address) for e in fetched.values() if e.object_key in keys}
         for workspace_id, address in places - asked_places:
-            fetched |= _newest(visible.filter(workspace=workspace_id, address=address))
+            there = visible.filter(workspace=workspace_id, address=address)
+            fetched |= _newest(there.exclude(object_key=object_key))
         asked_places |= places
         keys = _connected(object_key, fetched.values())
     life = [event for event in fetched.values() if event.object_key in keys]
+    prefetch_related_objects(life, "cause", "workspace")
     return _in_order(life)
 
 

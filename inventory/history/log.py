@@ -10,10 +10,8 @@ from django.http import HttpRequest
 
 from accounts.audit.chain import record
 from accounts.viewer import Viewer, viewer_of
-from inventory.hashkey import hash_key
 from inventory.models import Event, Ruling, Workspace
 from tfcore.history import QUIET_KINDS
-from tfcore.masking import Masker
 from tfcore.patterns import to_regex
 from web.paging import PAGE_SIZE, Page, paginate, paginate_among
 from web.parameters import end_of, start_of
@@ -118,6 +116,7 @@ def record_dismissal(instance: Ruling, created: bool, raw: bool, **_: object) ->
     """The live check's rulings are findings, and nobody's decision."""
     if created and not raw and instance.outcome == Ruling.Outcome.DISMISSED:
         orphan = instance.workspace.orphans.filter(object_key=instance.object_key).first()
-        reason = Masker(hash_key()).part(instance.reason).value
         subject = orphan.address if orphan else ""
-        record("orphan.dismissed", subject, workspace=instance.workspace.name, reason=reason)
+        record(
+            "orphan.dismissed", subject, workspace=instance.workspace.name, reason=instance.reason
+        )

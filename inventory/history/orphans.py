@@ -6,6 +6,7 @@ from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 from accounts.viewer import Right, Viewer
 from inventory.bulk import chunks, tuples
 from inventory.models import HEAD, Event, Orphan, Ruling, Span, Term, Workspace
+from inventory.remarks import cleaned
 from tfcore.history import Kind
 from tfcore.identity import is_logical
 
@@ -118,7 +119,7 @@ def dismiss(viewer: Viewer, orphan: Orphan, reason: str) -> None:
             left_at=orphan.since,
             outcome=Outcome.DISMISSED,
             by=viewer.name,
-            reason=reason,
+            reason=cleaned(reason),
         )
         refresh(workspace)
 

@@ -259,7 +259,7 @@ class Migration(migrations.Migration):
                 ('previous_address', models.TextField()),
                 ('type', models.TextField()),
                 ('object_id', models.TextField()),
-                ('object_key', models.BigIntegerField(db_index=True)),
+                ('object_key', models.BigIntegerField()),
                 ('previous_key', models.BigIntegerField(null=True)),
                 ('id_term', models.TextField(null=True)),
                 ('arn_term', models.TextField(null=True)),
@@ -277,7 +277,7 @@ class Migration(migrations.Migration):
                 ('workspace', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, to='inventory.workspace')),
             ],
             options={
-                'indexes': [models.Index(fields=['workspace', 'seq'], name='event_by_version'), models.Index(fields=['workspace', 'address'], name='event_by_address'), models.Index(fields=['at'], name='event_by_time'), models.Index(fields=['kind', 'at'], name='event_by_kind'), models.Index(fields=['type', 'at'], name='event_by_type'), models.Index(condition=models.Q(('previous_key__isnull', False)), fields=['previous_key'], name='event_by_previous'), models.Index(condition=models.Q(('seen', 'removed')), fields=['workspace'], name='event_removals'), models.Index(condition=models.Q(('seen', 'removed')), fields=['before'], name='event_removed_body'), models.Index(condition=models.Q(('abandons', True)), fields=['before'], name='event_abandoned_body'), models.Index(condition=models.Q(('peer__isnull', False)), fields=['peer'], name='event_by_peer')],
+                'indexes': [models.Index(fields=['workspace', 'seq'], name='event_by_version'), models.Index(fields=['workspace', 'address'], name='event_by_address'), models.Index(fields=['object_key', 'workspace'], name='event_by_object'), models.Index(fields=['at'], name='event_by_time'), models.Index(fields=['kind', 'at'], name='event_by_kind'), models.Index(fields=['type', 'at'], name='event_by_type'), models.Index(condition=models.Q(('previous_key__isnull', False)), fields=['previous_key'], name='event_by_previous'), models.Index(condition=models.Q(('seen', 'removed')), fields=['workspace'], name='event_removals'), models.Index(condition=models.Q(('seen', 'removed')), fields=['before'], name='event_removed_body'), models.Index(condition=models.Q(('abandons', True)), fields=['before'], name='event_abandoned_body'), models.Index(condition=models.Q(('peer__isnull', False)), fields=['peer'], name='event_by_peer')],
             },
         ),
     ]

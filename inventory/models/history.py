@@ -40,7 +40,7 @@ class Event(models.Model):
     previous_address = models.TextField()
     type = models.TextField()
     object_id = models.TextField()
-    object_key = models.BigIntegerField(db_index=True)
+    object_key = models.BigIntegerField()
     # Set where the address held an object with another key before.
     previous_key = models.BigIntegerField(null=True)
     # For a removal: the terms by which others may still refer to the object.
@@ -92,6 +92,7 @@ class Event(models.Model):
         indexes = (
             models.Index(fields=["workspace", "seq"], name="event_by_version"),
             models.Index(fields=["workspace", "address"], name="event_by_address"),
+            models.Index(fields=["object_key", "workspace"], name="event_by_object"),
             models.Index(fields=["at"], name="event_by_time"),
             models.Index(fields=["kind", "at"], name="event_by_kind"),
             models.Index(fields=["type", "at"], name="event_by_type"),

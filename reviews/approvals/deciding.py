@@ -10,10 +10,10 @@ from django.utils import timezone
 from accounts.audit.chain import record
 from accounts.viewer import Right, Viewer
 from inventory.history.settling import mark_unsettled, settle
+from inventory.remarks import cleaned
 from reviews.approvals.review import Review, reviews_of
 from reviews.models import Decision, Plan
 from reviews.reconciling import restate
-from reviews.remarks import cleaned
 from reviews.signals import Happening, announce
 from reviews.submitting import caught_up
 from tfcore.values import shown

@@ -7,9 +7,9 @@ from pydantic import AwareDatetime, BaseModel, Field
 from accounts.audit.chain import record
 from accounts.viewer import Viewer
 from inventory.lookup import workspace_for_plan
+from inventory.remarks import cleaned
 from reviews.change_sets.origins import LINK, ONE_LINE
 from reviews.models import Receipt
-from reviews.remarks import cleaned
 from reviews.signals import Happening, announce
 from reviews.submitting import file_mac
 

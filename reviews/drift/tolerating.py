@@ -14,9 +14,9 @@ from accounts.audit.chain import record
 from accounts.viewer import Right, Viewer
 from inventory.history.settling import mark_unsettled, settle
 from inventory.models import Workspace
+from inventory.remarks import cleaned
 from reviews.drift import closing, news
 from reviews.models import DriftEntry, IgnoreRule
-from reviews.remarks import cleaned
 from tfcore.drift.differences import Difference
 from tfcore.patterns import matches, to_regex
 from tfcore.rules import Evidence
