@@ -6,7 +6,6 @@ from tfcli.plan_text import plan_text
 from tfcli.terminal import format_option, show
 from tfcore import rules
 from tfcore.documents import encode
-from tfcore.markdown import review_markdown
 from tfcore.plan import read_plan
 from tfcore.plan.summary import first_status, summarise
 from tfcore.plan.verdict import verdict
@@ -41,6 +40,8 @@ def review(file: str, form: str, fail_on: str | None) -> None:
     if form == "text":
         show(plan_text(plan, findings))
     elif form == "markdown":
+        from tfcore.markdown import review_markdown
+
         click.echo(review_markdown(verdict(plan), plan.counts, findings))
     else:
         head = {"id": None, "url": None, "status": first_status(plan), "risk": risk}

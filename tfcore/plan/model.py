@@ -212,16 +212,17 @@ class Counts(msgspec.Struct):
     move: int = 0
 
 
-class Existing:
+class Existing(msgspec.Struct, dict=True, eq=False):
     """An object of the prior state that the plan leaves alone. It is masked on first use."""
 
-    def __init__(self, address: str, kind: str, mode: str, load: Callable[[], Values]) -> None:
-        self.address, self.type, self.mode = address, kind, mode
-        self._load = load
+    address: str
+    type: str
+    mode: str
+    load: Callable[[], Values]
 
     @cached_property
     def values(self) -> Values:
-        return self._load()
+        return self.load()
 
 
 class Plan(msgspec.Struct, kw_only=True):
