@@ -68,14 +68,15 @@ def fill(batch: Batch, files: Iterator[Future[bytes]]) -> StoreError | None:
     reader = StateReader(hash_key(), str(workspace.pk), [*batch.start, *batch.end])
     passphrase = os.environ.get(workspace.source.passphrase_variable, "")
     for version in batch.wanted:
+        file = next(files)
         try:
-            data = next(files).result()
-            batch.add(version, None if version.deleted else reader.read(data, passphrase))
+            batch.add(version, None if version.deleted else reader.read(file.result(), passphrase))
         except (InputError, StoreError) as error:
             if isinstance(error, StoreError) and error.outlook is StoreError.Outlook.PASSING:
                 fault = error
                 break
             batch.add_gap(version, error)
+        del file  # Before the next one arrives.
     batch.close()
     return fault
 

@@ -17,6 +17,7 @@ from tfcore.values import unwrap_dynamic
 
 # The body macs of one state share their first 10 bits, so that they share pages of an index too.
 _WITHIN_SHELF = 2**54 - 1
+_LARGEST_KEPT = 32 * 1024 * 1024
 _place = attrgetter("address", "deposed")
 _name = attrgetter("module", "mode", "type", "name")
 _instance = attrgetter("instance")
@@ -59,7 +60,8 @@ class StateReader:
 
     def read(self, data: bytes, passphrase: str = "") -> State:
         with reading("state file"):
-            file = layout.split(unpack(data), passphrase)
+            data = unpack(data)
+            file = layout.split(data, passphrase)
             blocks = file.resources or []
             names, unseen = list(map(_name, blocks)), (None, list[_Read]())
             found = [
@@ -68,7 +70,9 @@ class StateReader:
                     blocks, map(self._previous.get, names, repeat(unseen)), strict=True
                 )
             ]
-            self._previous = dict(zip(names, zip(blocks, found, strict=True), strict=True))
+            # Blocks keep their whole file in memory. Without them, `_known` does the job slower.
+            kept = zip(names, zip(blocks, found, strict=True), strict=True)
+            self._previous = dict(kept) if len(data) <= _LARGEST_KEPT else {}
             outputs = self._outputs(file.outputs or {})
             instances = self._second_pass(blocks, found, [draft for draft, _ in outputs.values()])
             if len(set(map(_place, instances))) < len(instances):
@@ -132,8 +136,7 @@ class StateReader:
             raw_mac=None if draft.secrets or draft.encoded else raw_mac,
             body=body,
         )
-        if instance.raw_mac is not None and len(block.instances or ()) > 1:
-            # When a sibling changes, the block's bytes do too.
+        if instance.raw_mac is not None:
             self._known.setdefault(instance.raw_mac, instance)
         return _Read(instance, draft, address)
 
