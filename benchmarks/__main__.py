@@ -7,7 +7,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import awkward, first_import, pages, reviewing, steady, workers
+from benchmarks import awkward, awkward_plans, first_import, pages, reviewing, steady, workers
 from benchmarks.harness import bench
 
 BENCHMARKS = {
@@ -15,12 +15,12 @@ BENCHMARKS = {
     "wide": first_import.wide,
     "one-more": steady.one_more,
     "poll": steady.poll,
-    "pages": pages.pages,
     "million": pages.million,
     "review": reviewing.review,
     "memory": reviewing.memory,
     "during-import": pages.during_import,
-    "awkward": awkward.shapes,
+    "awkward-states": awkward.shapes,
+    "awkward-plans": awkward_plans.plans,
     "workers": workers.workers,
 }
 

@@ -76,6 +76,12 @@ class Portal(Installation):  # type: ignore[misc]
     def timed(self, *arguments: str) -> Run:
         return timed([*TFPORTAL, *arguments], self.env)
 
+    def analyse(self) -> None:
+        """What PostgreSQL does by itself within a minute of an import."""
+        if url := self.env["DATABASE_URL"]:
+            with psycopg.connect(url) as database:
+                database.execute("ANALYZE")
+
     def stored_bytes(self) -> int:
         if url := self.env["DATABASE_URL"]:
             size = "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables"

@@ -2,7 +2,9 @@
 
 import json
 import random
+import statistics
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import count
 from typing import Any
@@ -34,6 +36,7 @@ _SEARCHES = (
     "tag:team=media",
     "type:aws_ebs_volume workspace:prod/* encrypted=false",
     "orders_12",
+    "nowhere",
 )
 
 
@@ -52,6 +55,8 @@ def _requests(portal: Portal, truth: dict[str, Any]) -> dict[str, list[str]]:
         *_ESTATE_PAGES.split(),
         *(f"/api/v1/{call}" for call in _CALLS.split()),
         "/history/?kind=moved",
+        "/history/?kind=added,created",
+        "/history/?workspaces=prod/*",
         "/history/?type=aws_vpc&workspaces=prod/*",
     ]
     requests = {path: [path] * _REQUESTS for path in fixed}
@@ -80,17 +85,18 @@ def measure(portal: Portal, truth: dict[str, Any]) -> dict[str, float]:
     return found
 
 
-def _at_size(
-    bench: Bench, database: str, workspaces: int, resources: int
-) -> tuple[dict[str, float], Row]:
-    bucket, truth = bench.bucket(workspaces, resources, 1)
+@contextmanager
+def _imported(
+    bench: Bench, database: str, workspaces: int
+) -> Iterator[tuple[Portal, str, dict[str, float], float]]:
+    """A serving portal, its bucket, the time of each page, and that of the import."""
+    bucket, truth = bench.bucket(workspaces, 500, 1)
     with bench.portal(database) as portal:
-        portal.timed("sync", f"s3://{bucket}")
+        seconds = portal.timed("sync", f"s3://{bucket}").seconds
+        portal.analyse()
         with portal.serving():
             portal.wait_until_idle()
-            return measure(portal, truth), _submit(
-                bench, portal, bucket, f"{workspaces * resources:,} resources, {database}"
-            )
+            yield portal, bucket, measure(portal, truth), seconds
 
 
 def _submit(bench: Bench, portal: Portal, bucket: str, where: str) -> Row:
@@ -114,41 +120,31 @@ def _submit(bench: Bench, portal: Portal, bucket: str, where: str) -> Row:
     )
 
 
-def _compare(
-    bench: Bench, workspaces: int, resources: int, databases: tuple[str, ...]
-) -> Iterator[Row]:
-    for database in databases:
-        small, _ = _at_size(bench, database, 10_000 // resources, resources)
-        large, submit = _at_size(bench, database, workspaces, resources)
-        over = {name for name in large if large[name] > 2 * small[name]}
-        rest = [name for name in large if name not in over]
-        where = f"{workspaces * resources:,} resources, {database}"
-        times = sorted(large[name] * 1000 for name in rest)
-        worst = max(large[name] / small[name] for name in rest)
-        yield Row(
-            f"{len(rest)} of {len(large)} pages and calls, p95, {where}",
-            f"{times[0]:.0f}–{times[-1]:.0f} ms",
-            f"at most {worst:.1f}× the time at 10,000",
-            "within 2×",
-            True,
-        )
-        for name in sorted(over):
-            yield Row(
-                f"{name}, p95, {where}",
-                f"{large[name] * 1000:.0f} ms",
-                f"{large[name] / small[name]:.1f}× the time at 10,000",
-                "within 2×",
-                False,
-            )
-        yield submit
-
-
-def pages(bench: Bench) -> Iterator[Row]:
-    return _compare(bench, 1000, 200, DATABASES)
-
-
 def million(bench: Bench) -> Iterator[Row]:
-    return _compare(bench, 2000, 500, DATABASES)
+    for database in DATABASES:
+        with _imported(bench, database, 20) as (_, _, small, _):
+            where = f"1,000,000 resources, {database}"
+        with _imported(bench, database, 2000) as (portal, bucket, large, seconds):
+            stored = f"{portal.stored_bytes() / 1e9:.1f} GB"
+            yield Row(f"Import {where}", f"{seconds:.0f} s", stored, "", None)
+            yield from _compared(small, large, where)
+            yield _submit(bench, portal, bucket, where)
+
+
+def _compared(small: dict[str, float], large: dict[str, float], where: str) -> Iterator[Row]:
+    ratios = {name: large[name] / small[name] for name in large}
+    within = [name for name, ratio in ratios.items() if ratio <= 2]
+    times = sorted(large[name] * 1000 for name in within)
+    yield Row(
+        f"{len(within)} of {len(large)} pages and calls, p95, {where}",
+        f"{times[0]:.0f}–{times[-1]:.0f} ms, median {statistics.median(times):.0f} ms",
+        f"at most {max(ratios[name] for name in within):.1f}× the time at 10,000",
+        "within 2×",
+        True,
+    )
+    for name in sorted(ratios.keys() - within):
+        measured, beside = f"{large[name] * 1000:.0f} ms", f"{ratios[name]:.1f}× the time at 10,000"
+        yield Row(f"{name}, p95, {where}", measured, beside, "within 2×", False)
 
 
 def during_import(bench: Bench) -> Iterator[Row]:

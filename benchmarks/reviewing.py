@@ -1,5 +1,6 @@
 """`tfportal review` beside its peers, and the memory that large files take."""
 
+import json
 import shutil
 import statistics
 import sys
@@ -43,6 +44,10 @@ def review(bench: Bench) -> Iterator[Row]:
             f"{goal}×",
             fastest / seconds >= goal,
         )
+    path.write_bytes(estate.Workspace(bench.seed, 20_000).plan(500))
+    stages = json.loads(timed([sys.executable, "-m", "benchmarks.stages", str(path)]).output)
+    spent = ", ".join(f"{name} {seconds:.2f} s" for name, seconds in stages.items())
+    yield Row("Stages of the large `review`", spent, "", "", None)
 
 
 def _peak_bytes(arguments: list[str], env: dict[str, str] | None = None) -> int:

@@ -24,6 +24,7 @@ def one_more(bench: Bench) -> Iterator[Row]:
         with bench.scratch_bucket() as bucket, bench.portal(database) as portal:
             bucket.put(stack.state())
             portal.run("sync", bucket.url)
+            portal.analyse()
             for _ in range(3):
                 stack.step(200)
                 bucket.put(content := stack.state())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
-from inventory.bulk import update
+from inventory.bulk import chunks, tuples, update
 from inventory.hashkey import hash_key
 from inventory.models import Cause, Event, Evidence, Orphan, StoredBody, Workspace
 from tfcore.history import Kind
@@ -102,22 +102,31 @@ class Unrecorded(NamedTuple):
 
 def record_unrecorded(workspace: Workspace, objects: Iterable[Unrecorded]) -> None:
     """Make these the locked workspace's orphans of that kind."""
-    keys = []
-    for address, body_json, seq, at, cause in objects:
-        key = hash_key().number(f"unrecorded {cause.pk} {address}".encode())
-        keys.append(key)
-        if not workspace.orphans.filter(object_key=key).exists():
-            cause.save()
-            StoredBody(id=key, workspace=workspace, json=body_json).save()
-            workspace.orphans.create(
-                object_key=key,
-                address=address,
-                type=Body.load(body_json).type,
-                status=Orphan.Status.SUSPECTED,
-                reason=Orphan.Reason.UNRECORDED,
-                seq=seq,
-                since=at,
-                body_id=key,
-                cause=cause,
-            )
-    workspace.orphans.filter(reason=Orphan.Reason.UNRECORDED).exclude(object_key__in=keys).delete()
+    key_of = hash_key().number
+    wanted = {key_of(f"unrecorded {o.cause.pk} {o.address}".encode()): o for o in objects}
+    listed = workspace.orphans.filter(reason=Orphan.Reason.UNRECORDED)
+    stored = {key for (key,) in tuples(listed, "object_key")}
+    for keys in chunks(stored - wanted.keys()):
+        listed.filter(object_key__in=keys).delete()
+    new = {key: found for key, found in wanted.items() if key not in stored}
+    for cause in {found.cause for found in new.values()}:
+        cause.save()
+    StoredBody.objects.bulk_create(
+        (StoredBody(id=key, workspace=workspace, json=o.body_json) for key, o in new.items()),
+        ignore_conflicts=True,
+    )
+    Orphan.objects.bulk_create(
+        Orphan(
+            workspace=workspace,
+            object_key=key,
+            address=found.address,
+            type=Body.load(found.body_json).type,
+            status=Orphan.Status.SUSPECTED,
+            reason=Orphan.Reason.UNRECORDED,
+            seq=found.seq,
+            since=found.at,
+            body_id=key,
+            cause=found.cause,
+        )
+        for key, found in new.items()
+    )

@@ -53,14 +53,11 @@ def publish_strays(workspace: Workspace) -> None:
     adopted = later.filter(kind__in=(Kind.IMPORTED, Kind.ADDED, Kind.TRANSFERRED))
     noted = Stray.objects.filter(workspace=workspace)
     strays = noted.annotate(on=Coalesce("apply__plan__base__seq", Value(0)))
-    unrecorded = strays.filter(~Exists(own), ~Exists(adopted)).select_related("apply__plan")
-    if noted.exists():
-        evidence.record_unrecorded(
-            workspace,
-            [
-                evidence.Unrecorded(
-                    s.address, s.body_json, s.on, s.apply.received_at, cause_of(s.apply.plan)
-                )
-                for s in unrecorded
-            ],
-        )
+    if not noted.exists():
+        return
+    unrecorded = strays.filter(~Exists(own), ~Exists(adopted))
+    rows = list(unrecorded.values_list("address", "body_json", "on", "apply"))
+    applies = Apply.objects.select_related("plan").defer("json").in_bulk({row[-1] for row in rows})
+    told = {pk: (attempt.received_at, cause_of(attempt.plan)) for pk, attempt in applies.items()}
+    found = [evidence.Unrecorded(address, body, on, *told[pk]) for address, body, on, pk in rows]
+    evidence.record_unrecorded(workspace, found)

@@ -1,6 +1,7 @@
 """Permissions and trust that a plan widens."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from tfcore.documents import Values
@@ -118,11 +119,15 @@ def _accounts(kind: str, values: Values | None) -> set[str]:
 def trust_loosened(case: Case) -> Iterator[Finding]:
     """A principal loses its conditions, or an identity provider's subjects become a wildcard."""
     for change, old in case.edits():
-        were = list(statements(change.type, old))
+        were, of_principal = set(), defaultdict(list)
+        for was in statements(change.type, old):
+            were.add(repr(was))
+            for principal in was.principals:
+                of_principal[principal].append(was)
         for now in statements(change.type, change.after):
-            same = [was for was in were if set(was.principals) & set(now.principals)]
-            if now in were or now.is_public or not now.principals:
+            if not now.principals or now.is_public or repr(now) in were:
                 continue
+            same = [was for principal in now.principals for was in of_principal[principal]]
             if _takes_any_subject(now) and not any(map(_takes_any_subject, same)):
                 severity, what = Severity.HIGH, "trusts every subject of an identity provider"
             elif same and not now.is_narrowed and all(was.is_narrowed for was in same):
