@@ -8,6 +8,7 @@ from inventory.sources import normal_url
 
 # Otherwise whoever can add a source could have any variable sent to an endpoint of their own.
 KEY_VARIABLE_PREFIX = "TFPORTAL_KEY_"
+_MAIN_FIELDS = ("url", "role_arn", "external_id")
 
 
 class SourceForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -19,7 +20,7 @@ class SourceForm(forms.ModelForm):  # type: ignore[type-arg]
         )  # fmt: skip
         labels = {"url": "Bucket and prefix", "passphrase_variable": "OpenTofu passphrase variable"}
         widgets = {
-            "url": forms.TextInput({"placeholder": "s3://bucket/prefix"}),
+            "url": forms.TextInput({"placeholder": "s3://bucket/prefix", "autofocus": True}),
             "include": forms.Textarea({"rows": 2, "placeholder": "prod/*"}),
             "exclude": forms.Textarea({"rows": 2, "placeholder": "*/sandbox/*"}),
         }
@@ -35,6 +36,18 @@ class SourceForm(forms.ModelForm):  # type: ignore[type-arg]
         super().__init__(data, instance=instance)
         # Its workspaces and their history belong to this place.
         self.fields["url"].disabled = instance is not None
+
+    @property
+    def main_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name in _MAIN_FIELDS]
+
+    @property
+    def other_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in _MAIN_FIELDS]
+
+    @property
+    def has_other_settings(self) -> bool:
+        return any(field.value() or field.errors for field in self.other_fields)
 
     def clean_url(self) -> str:
         url: str = self.cleaned_data["url"]

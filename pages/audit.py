@@ -1,4 +1,4 @@
-"""The audit log, and the record of state changes."""
+"""The audit log."""
 
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
@@ -6,9 +6,7 @@ from django.urls import path
 
 from accounts.audit import reading
 from accounts.models import AuditEntry
-from accounts.viewer import for_administrators, viewer_of
-from inventory.history import record
-from inventory.history.log import Log
+from accounts.viewer import for_administrators
 from web.paging import paginate
 from web.parameters import date_in
 from web.spreadsheets import csv_download
@@ -22,26 +20,12 @@ def audit_log(request: HttpRequest) -> HttpResponseBase:
     if request.GET.get("format") == "csv":
         return csv_download("audit-log", reading.COLUMNS, selection.rows())
     actions = AuditEntry.objects.values_list("action", flat=True).distinct()
+    nouns = {name.partition(".")[0] for name in actions}
     context = {
         "page": paginate(request, selection.entries(), "-seq"),
-        "nouns": sorted({name.partition(".")[0] for name in actions}),
+        "kinds": [(f"{noun}.", noun) for noun in sorted(nouns)],
     }
     return render(request, "pages/audit_log.html", context)
 
 
-def change_record(request: HttpRequest) -> HttpResponseBase:
-    if request.GET.get("format") != "csv":
-        return render(request, "pages/change_record.html")
-    log = Log(
-        workspaces=request.GET.get("workspaces", "").strip(),
-        since=date_in(request, "since"),
-        until=date_in(request, "until"),
-    )
-    rows = record.record_rows(viewer_of(request), log, only_exceptions="exceptions" in request.GET)
-    return csv_download("change-record", record.COLUMNS, rows)
-
-
-urlpatterns = [
-    path("settings/audit/", audit_log, name="audit-log"),
-    path("change-record/", change_record, name="change-record"),
-]
+urlpatterns = [path("settings/audit/", audit_log, name="audit-log")]

@@ -7,12 +7,11 @@ from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from accounts.viewer import Right, viewer_of
+from accounts.viewer import for_administrators, viewer_of
 from jobs.notifications import channels, delivery, routes
 from jobs.notifications.models import Route, Topic
 from web.links import absolute
@@ -54,11 +53,11 @@ class RouteForm(forms.Form):
         return self.cleaned_data
 
 
+@for_administrators
 @never_cache
 @sensitive_post_parameters("url")
 def route_list(request: HttpRequest) -> HttpResponse:
     viewer = viewer_of(request)
-    viewer.require(Right.ADMINISTER)
     form, secret = RouteForm(request.POST or None), ""
     if form.is_valid():
         portal = absolute("/", request).rstrip("/")
@@ -74,9 +73,9 @@ def route_list(request: HttpRequest) -> HttpResponse:
     return render(request, "pages/notifications.html", context)
 
 
+@for_administrators
 @require_POST
 def act_on_route(request: HttpRequest, route_id: int) -> HttpResponse:
-    viewer_of(request).require(Right.ADMINISTER)
     route = get_object_or_404(Route, pk=route_id)
     if "remove" in request.POST:
         route.delete()
@@ -89,9 +88,3 @@ def act_on_route(request: HttpRequest, route_id: int) -> HttpResponse:
     else:
         messages.success(request, f"The test of {route} was delivered.")
     return redirect("notifications")
-
-
-urlpatterns = [
-    path("settings/notifications/", route_list, name="notifications"),
-    path("settings/notifications/<int:route_id>/", act_on_route, name="notification-route"),
-]

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from accounts.viewer import Right, viewer_of
+from accounts.viewer import for_administrators
 from inventory.jobs import POLL, READ
 from inventory.models import Source, Workspace
 from jobs import queue
@@ -20,8 +20,8 @@ _MOST_SHOWN = 50
 _SUBJECTS = {POLL: Source.objects, READ: Workspace.objects, PULL: Inbox.objects}
 
 
+@for_administrators
 def status(request: HttpRequest) -> HttpResponse:
-    viewer_of(request).require(Right.ADMINISTER)
     now = timezone.now()
     running = Q(lease_until__gte=now)
     kinds = Job.objects.values("kind").annotate(
@@ -50,9 +50,9 @@ def _failures() -> list[tuple[Job, object]]:
     return [(job, subjects.get(job.kind, {}).get(job.subject, "")) for job in jobs]
 
 
+@for_administrators
 @require_POST
 def retry_job(request: HttpRequest, job_id: int) -> HttpResponse:
-    viewer_of(request).require(Right.ADMINISTER)
     if queue.retry(job_id):
         messages.success(request, "The job is queued again.")
     else:

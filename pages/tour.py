@@ -5,12 +5,14 @@ from reviews.models import Plan
 
 # What it is about, the workspace, and the plan's title.
 _INCIDENTS = (
+    ("A refactor lost a file system", "prod/app", "Move storage into a module"),
     ("A security group will not delete", "prod/app", "Remove the unused uploads storage"),
-    ("An apply failed half-way", "staging/worker", "Create the worker"),
-    ("A table is about to be replaced", "prod/shop", "Key orders by customer and move the volume"),
-    ("Someone changed the console at night", "prod/api", "Nightly check 3"),
-    ("A change returns after every apply", "prod/batch", "Nightly check"),
-    ("A destroy stopped at BucketNotEmpty", "sandbox/runtime", "Tear the sandbox down"),
+    ("An apply failed half-way", "prod/worker", "Create the worker"),
+    ("A database must be replaced", "prod/shop", "Encrypt the database"),
+    ("A list edit shifts count indexes", "prod/shop", "Alice left"),
+    ("A console change at night", "prod/api", "Nightly check 3"),
+    ("A change that always returns", "prod/batch", "Nightly check"),
+    ("A destroy hit BucketNotEmpty", "sandbox/runtime", "Tear the sandbox down"),
 )
 
 

@@ -1,23 +1,47 @@
 from django.urls import include, path
 
 from inventory.urls import estate_and_workspace
+from reviews.models import Protection, RuleSetting
 from reviews.views import (
     change_set,
     deciding,
     drift,
+    drift_entry,
+    drift_rules,
     plan,
     plan_list,
     queue,
     replacements,
     repositories,
+    rules,
 )
 
+_settings = [
+    path("repositories/", repositories.repository_list, name="repositories"),
+    path("repositories/add/", repositories.edit_repository, name="add-repository"),
+    path("repositories/<int:repository_id>/", repositories.edit_repository, name="repository"),
+    path(
+        "repositories/<int:repository_id>/remove/",
+        repositories.remove_repository,
+        name="remove-repository",
+    ),
+    path("rules/", rules.rule_settings, name="rules"),
+    path(
+        "rules/<int:choice_id>/remove/",
+        rules.remove_choice,
+        {"model": RuleSetting},
+        name="remove-rule-setting",
+    ),
+    path(
+        "rules/protections/<int:choice_id>/remove/",
+        rules.remove_choice,
+        {"model": Protection},
+        name="remove-protection",
+    ),
+]
+
 urlpatterns = [
-    path("", include("reviews.rule_urls")),
-    path("", include("reviews.drift.urls")),
     *estate_and_workspace("plans/", plan_list.plan_list, "plans"),
-    *estate_and_workspace("drift/", drift.drift_list, "drift"),
-    *estate_and_workspace("replacements/", replacements.replacement_list, "replacements"),
     path("plans/<int:plan_id>/", plan.plan_detail, name="plan"),
     path("plans/<int:plan_id>/changes/<int:position>/", plan.change_detail, name="plan-change"),
     path("plans/<int:plan_id>/decide/", deciding.decide_plan, name="decide-plan"),
@@ -26,16 +50,15 @@ urlpatterns = [
     path(
         "reviews/<int:change_set_id>/decide/", deciding.decide_change_set, name="decide-change-set"
     ),
-    path("settings/repositories/", repositories.repository_list, name="repositories"),
-    path("settings/repositories/add/", repositories.edit_repository, name="add-repository"),
+    *estate_and_workspace("replacements/", replacements.replacement_list, "replacements"),
+    *estate_and_workspace("drift/", drift.drift_list, "drift"),
+    path("drift/checks/", drift.check_list, name="drift-checks"),
+    path("drift/<int:entry_id>/", drift_entry.entry_detail, name="drift-entry"),
+    path("drift/rules/", drift_rules.ignore_rules, name="drift-rules"),
     path(
-        "settings/repositories/<int:repository_id>/",
-        repositories.edit_repository,
-        name="repository",
+        "drift/rules/<int:rule_id>/remove/",
+        drift_rules.remove_ignore_rule,
+        name="remove-drift-rule",
     ),
-    path(
-        "settings/repositories/<int:repository_id>/remove/",
-        repositories.remove_repository,
-        name="remove-repository",
-    ),
+    path("settings/", include(_settings)),
 ]

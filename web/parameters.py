@@ -3,6 +3,7 @@
 from datetime import UTC, date, datetime, time
 
 from django.core.exceptions import BadRequest
+from django.db.models import Q
 from django.http import HttpRequest
 
 
@@ -18,6 +19,15 @@ def date_in(request: HttpRequest, name: str) -> date | None:
         return date.fromisoformat(text) if (text := request.GET.get(name)) else None
     except ValueError:
         raise BadRequest(f"{name} must be a date, such as 2027-03-31.") from None
+
+
+def text_filter(request: HttpRequest, *fields: str) -> Q:
+    """For the rows that have the parameter `text` in any of these fields."""
+    found = Q()
+    if text := request.GET.get("text", "").strip():
+        for field in fields:
+            found |= Q(**{f"{field}__icontains": text})
+    return found
 
 
 def start_of(day: date) -> datetime:

@@ -20,7 +20,7 @@ def by_hand(request: HttpRequest) -> HttpResponse:
     return render(
         request,
         "inventory/by_hand.html",
-        {"page": page, "rows": rows, "mark": mark, "marks": Mark.choices},
+        {"page": page, "rows": rows, "marks": Mark.choices},
     )
 
 

@@ -77,7 +77,7 @@ def history(request: HttpRequest, workspace_id: int | None = None) -> HttpRespon
         "workspace": workspace,
         "page": page,
         "changes": as_changes(name_peers(viewer, page.items)),
-        "kind": ",".join(kinds),
-        "kind_filters": {label: ",".join(group) for label, group in KIND_FILTERS.items()},
+        "kinds": [(",".join(group), label) for label, group in KIND_FILTERS.items()],
+        "needs_plans": bool(kinds) and set(kinds) <= {Kind.IMPORTED, Kind.FORGOTTEN},
     }
     return render(request, "inventory/history.html", context)

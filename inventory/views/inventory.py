@@ -8,6 +8,7 @@ from inventory.search.query import parse
 from inventory.views.access import requested_version, visible_workspace
 from tfcore.diff import listing
 from web.paging import capped_count, paginate
+from web.sorting import Sorting
 
 
 def inventory(request: HttpRequest, workspace_id: int) -> HttpResponse:
@@ -20,6 +21,10 @@ def inventory(request: HttpRequest, workspace_id: int) -> HttpResponse:
     )
     if module := request.GET.get("module", ""):
         spans = spans.filter(in_module(module))
+    sorting = Sorting(request, address="address", id="object_id", region="region")
+    is_by_module = sorting.column == "address" and not sorting.is_descending
+    order = ("module", "address", "deposed") if is_by_module else sorting.order
+    breakdown = break_down(everything)
     is_past = (version.seq if version else 0) != workspace.read_seq
     outputs = outputs_of(version)
     context = {
@@ -27,9 +32,12 @@ def inventory(request: HttpRequest, workspace_id: int) -> HttpResponse:
         "version": version,
         "is_past": is_past,
         "past_seq": version.seq if version and is_past else None,
-        "breakdown": break_down(everything),
+        "breakdown": breakdown,
+        "types": [(name, f"{name} ({n:,})") for name, n in breakdown.types],
+        "sorting": sorting,
+        "has_sections": is_by_module and bool(breakdown.root.children),
         "module": module,
-        "page": paginate(request, spans, "module", "address", "deposed"),
+        "page": paginate(request, spans, *order),
         "total": capped_count(spans),
         "readers": state_readers(viewer_of(request), workspace),
         "outputs": listing({name: output.value for name, output in outputs.items()}),

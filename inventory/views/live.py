@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts.viewer import Right, viewer_of
+from accounts.viewer import for_administrators, viewer_of
 from inventory.live import checking
 from inventory.live.probes import PROBES, iam_policy
 from inventory.models import CloudAccount, Orphan
@@ -18,8 +18,8 @@ class AccountForm(forms.ModelForm):  # type: ignore[type-arg]
         fields = ("role_arn", "external_id")
 
 
+@for_administrators
 def account_list(request: HttpRequest) -> HttpResponse:
-    viewer_of(request).require(Right.ADMINISTER)
     form = AccountForm(request.POST or None)
     if form.is_valid():
         account = checking.add_account(**form.cleaned_data)
@@ -34,9 +34,9 @@ def account_list(request: HttpRequest) -> HttpResponse:
     return render(request, "inventory/cloud_accounts.html", context)
 
 
+@for_administrators
 @require_POST
 def remove_account(request: HttpRequest, account_id: int) -> HttpResponse:
-    viewer_of(request).require(Right.ADMINISTER)
     get_object_or_404(CloudAccount, pk=account_id).delete()
     return redirect("cloud-accounts")
 

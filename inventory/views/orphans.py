@@ -13,6 +13,8 @@ from inventory.relations import relations_of
 from inventory.views.access import workspace_if_named
 from tfcore.imports import import_block
 from web.paging import paginate
+from web.parameters import text_filter
+from web.sorting import Sorting
 
 
 class DismissalForm(forms.Form):
@@ -24,15 +26,19 @@ class DismissalForm(forms.Form):
 def orphan_list(request: HttpRequest, workspace_id: int | None = None) -> HttpResponse:
     workspace = workspace_if_named(request, workspace_id)
     status = request.GET.get("status", "")
-    rows = Orphan.objects.visible(viewer_of(request), workspace).select_related(
-        "workspace", "cause"
+    rows = (
+        Orphan.objects.visible(viewer_of(request), workspace)
+        .filter(status__in=[status] if status else Orphan.OPEN)
+        .filter(text_filter(request, "address", "object_id", "workspace__name"))
+        .select_related("workspace", "cause")
+    )
+    sorting = Sorting(
+        request, since="-since", object="address", workspace="workspace__name", status="status"
     )
     context = {
         "workspace": workspace,
-        "page": paginate(
-            request, rows.filter(status__in=[status] if status else Orphan.OPEN), "-since", "-id"
-        ),
-        "status": status,
+        "page": paginate(request, rows, *sorting.order),
+        "sorting": sorting,
         "statuses": Orphan.Status.choices,
     }
     return render(request, "inventory/orphans.html", context)
@@ -48,15 +54,10 @@ def orphan_detail(request: HttpRequest, orphan_id: int) -> HttpResponse:
         messages.success(request, f"{orphan.address} is dismissed.")
         return redirect("orphans", orphan.workspace_id)
     relations = relations_of(viewer, orphan)
-    departure = Event.objects.filter(
-        workspace=orphan.workspace, seq=orphan.seq, address=orphan.address
-    )
     context = {
         "orphan": orphan,
         "workspace": orphan.workspace,
-        "event": departure.select_related("cause").first()
-        if orphan.has_left
-        else {"cause": orphan.cause, "evidence": "applied"},
+        "event": _departure(orphan),
         "relations": relations,
         "graph": graph.draw(orphan, relations),
         "can_check": orphan.type in PROBES and CloudAccount.objects.exists(),
@@ -69,3 +70,12 @@ def orphan_detail(request: HttpRequest, orphan_id: int) -> HttpResponse:
         "form": form if viewer.may(Right.DECIDE, orphan.workspace.name) else None,
     }
     return render(request, "inventory/orphan.html", context)
+
+
+def _departure(orphan: Orphan) -> Event | None:
+    if not orphan.has_left:  # No version shows it, so the apply's report is all the evidence.
+        return Event(cause=orphan.cause, evidence="applied")
+    events = Event.objects.filter(
+        workspace=orphan.workspace, seq=orphan.seq, address=orphan.address
+    )
+    return events.select_related("cause").first()

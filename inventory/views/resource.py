@@ -37,7 +37,7 @@ def resource(request: HttpRequest, workspace_id: int) -> HttpResponse:
         "state_read": state_read(viewer, span),
         "workspace": workspace,
         "span": span,
-        "body": span.body.content,
+        "orphaned_users": [r.other for r in relations.used_by if r.is_orphan][:10],
         "is_current": span.upto == HEAD,
         "holders": list(holders.exclude(pk=span.pk).select_related("workspace")[:10]),
         "page": timeline,

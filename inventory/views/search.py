@@ -5,7 +5,7 @@ from django.shortcuts import render
 
 from accounts.viewer import viewer_of
 from inventory.history.orphans import open_orphans
-from inventory.models import Orphan, Span
+from inventory.models import HEAD, Orphan, Span
 from inventory.relations import path_to
 from inventory.search.export import FORMS, export
 from inventory.search.query import Query, is_identifier, parse, terms_like
@@ -23,7 +23,15 @@ def search(request: HttpRequest) -> HttpResponseBase:
     counted = tally(matching(viewer, query, past=past))
     page = page_of(request, counted.spans, query, 50)
     rows = [_row(span, query) for span in page.items]
-    context = {"search_text": text, "past": past, "page": page, "rows": rows, "tally": counted}
+    context = {
+        "search_text": text,
+        "page": page,
+        "rows": rows,
+        "total": counted.total,
+        "facets": {name: _refinements(text, name, found) for name, found in counted.facets.items()},
+        "owners": [row["span"] for row in rows if row["owns"] and row["span"].upto == HEAD][:5],
+        "periods": [("1", "Include the past")],
+    }
     if page.is_first and len(query.words) == 1:
         having = terms_like(query.words[0]).values("body")
         lost = (
@@ -38,6 +46,11 @@ def search(request: HttpRequest) -> HttpResponseBase:
         context["former_owners"] = in_full(formerly).filter(rank=OWNER).order_by(*order)[:5]  # type: ignore[misc]
         context["unowned"] = True
     return render(request, "inventory/search.html", context)
+
+
+def _refinements(text: str, facet: str, found: list[tuple[str, int]]) -> list[tuple[str, int, str]]:
+    """The commonest values of a facet, each with its count and the search that narrows to it."""
+    return [(value, number, f'{text} {facet}:"{value}"') for value, number in found[:12]]
 
 
 def _row(span: Span, query: Query) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts.viewer import Right, viewer_of
+from accounts.viewer import for_administrators
 from inventory import sources
 from inventory.forms import SourceForm
 from inventory.models import Source
@@ -12,14 +12,14 @@ from inventory.stores import StoreError
 from inventory.views.access import visible_workspace
 
 
+@for_administrators
 def source_list(request: HttpRequest) -> HttpResponse:
-    viewer_of(request).require(Right.ADMINISTER)
     rows = Source.objects.annotate(states=Count("workspaces")).order_by("url")
     return render(request, "inventory/sources.html", {"sources": rows})
 
 
+@for_administrators
 def edit_source(request: HttpRequest, source_id: int | None = None) -> HttpResponse:
-    viewer_of(request).require(Right.ADMINISTER)
     source = get_object_or_404(Source, pk=source_id) if source_id else None
     form, tested = SourceForm(request.POST or None, source), None
     if form.is_valid() and "test" in request.POST:
@@ -45,18 +45,18 @@ def edit_source(request: HttpRequest, source_id: int | None = None) -> HttpRespo
     return render(request, "inventory/source.html", context)
 
 
+@for_administrators
 @require_POST
 def sync_source(request: HttpRequest, source_id: int) -> HttpResponse:
-    viewer_of(request).require(Right.ADMINISTER)
     source = get_object_or_404(Source, pk=source_id)
     sources.sync_now(source)
     messages.success(request, "A full sync has begun.")
     return redirect(source)
 
 
+@for_administrators
 @require_POST
 def remove_source(request: HttpRequest, source_id: int) -> HttpResponse:
-    viewer_of(request).require(Right.ADMINISTER)
     source = get_object_or_404(Source, pk=source_id)
     if request.POST.get("confirm", "").strip() != source.url:
         messages.error(request, "Nothing was removed: type the source's location exactly.")

@@ -50,21 +50,18 @@ def version_detail(request: HttpRequest, workspace_id: int, seq: int) -> HttpRes
     previous = version_at(workspace, seq - 1)
     events = Event.objects.filter(workspace=workspace, seq=seq).select_related("cause", "workspace")
     page = paginate(request, events, "address", "id")
+    orphans = open_orphans(viewer_of(request), workspace).filter(seq=seq)
+    is_read = version.status == Version.Status.READ
     context = {
         "workspace": workspace,
         "version": version,
-        "previous": previous,
+        "distant_previous": previous if previous and previous.seq != seq - 1 else None,
         "marks": [(mark.label, MEANINGS[mark]) for mark in marks_of(version)],
         "restore": restore_before(workspace, version) if version.marks else None,
-        "left_behind": open_orphans(viewer_of(request), workspace)
-        .filter(seq=seq)
-        .exclude(reason=Orphan.Reason.UNRECORDED)
-        .order_by("address")[:100],
+        "left_behind": orphans.exclude(reason=Orphan.Reason.UNRECORDED).order_by("address")[:100],
         "page": page,
         "changes": as_changes(name_peers(viewer_of(request), page.items)),
-        "outputs": _output_lines(previous, version)
-        if version.status == Version.Status.READ
-        else [],
+        "outputs": _output_lines(previous, version) if is_read else [],
     }
     return render(request, "inventory/version.html", context)
 

@@ -1,5 +1,6 @@
 """The navigation around every page, and around a workspace's pages."""
 
+from itertools import chain
 from typing import Any, NamedTuple
 
 from django import template
@@ -12,6 +13,19 @@ from pages.totals import totals
 register = template.Library()
 
 _KEYS = {"Overview": "o", "Reviews": "r", "Plans": "p", "Drift": "d", "History": "h"}
+# For administrators: the label, the route and the icon.
+_SETTINGS = (
+    ("Sources", "sources", "source"),
+    ("Repositories", "repositories", "branch"),
+    ("Rules", "rules", "plan"),
+    ("Policies", "policies", "review"),
+    ("Live check", "cloud-accounts", "check"),
+    ("Notifications", "notifications", "bell"),
+    ("People", "people", "person"),
+    ("Tokens", "tokens", "key"),
+    ("Audit log", "audit-log", "shield"),
+    ("Status", "status", "status"),
+)
 
 
 class Link(NamedTuple):
@@ -52,26 +66,19 @@ def sidebar(context: template.RequestContext) -> dict[str, Any]:
             _link("Estate report", "report", "report"),
             _link("Change record", "change-record", "shield"),
         ],
-        "Settings": [_link("API", "api:openapi-view", "code")],
     }
-    if viewer.is_admin:
-        groups["Settings"][:0] = [
-            _link("Sources", "sources", "source"),
-            _link("Repositories", "repositories", "code"),
-            _link("Rules", "rules", "plan"),
-            _link("Live check", "cloud-accounts", "check"),
-            _link("Notifications", "notifications", "bell"),
-            _link("Policies", "policies", "review"),
-            _link("People", "people", "person"),
-            _link("Tokens", "tokens", "key"),
-            _link("Audit log", "audit-log", "shield"),
-            _link("Status", "status", "status"),
-        ]
-    urls = [link.url for links in groups.values() for link in links]
-    current = max((url for url in urls if request.path.startswith(url)), key=len)
+    setting_links = [_link(label, name, icon) for label, name, icon in _SETTINGS if viewer.is_admin]
+    setting_links.append(_link("API", "api:openapi-view", "code"))
+    links = [*chain(*groups.values()), *setting_links]
+    # Every path begins with the overview's.
+    above = [link for link in links if link.url != "/" and request.path.startswith(link.url)]
+    current = links[0] if request.path == "/" else next(iter(above), None)
     return {
         "groups": groups,
-        "current": current if current != "/" or request.path == "/" else "",
+        "settings": setting_links,
+        "in_settings": current in setting_links,
+        "shortcuts": [link for link in links if link.key],
+        "current": current,
         "viewer": viewer,
     }
 
@@ -101,5 +108,4 @@ def workspace_frame(
         "duplicates": counts["duplicates"],
         "locks": workspace.locks.all(),
         "current": reverse(tab, args=[workspace.pk]),
-        "csrf_token": context.get("csrf_token"),
     }

@@ -60,7 +60,18 @@ def apply_panel(context: template.RequestContext, plan: Plan) -> dict[str, Any]:
         "in_flight": {address for address, to in progress.items() if to is Progress.IN_FLIGHT},
         "steps": next_steps(viewer_of(context.request), plan, report.failures) if report else [],
         "verifier": verified_by(plan),
+        "sequel": _sequel(plan),
     }
+
+
+def _sequel(failed: Plan) -> dict[str, Any] | None:
+    """The newest open plan that was made after a failed apply."""
+    if failed.status != Plan.Status.FAILED or failed.resolved_by_id:
+        return None
+    later = failed.workspace.plans.filter(pk__gt=failed.pk, status__in=Plan.OPEN)
+    plan = later.order_by("pk").last()
+    found = remainder_of(plan) if plan else None
+    return {"plan": plan, "is_exact": found[1].is_exact} if found and found[0] == failed else None
 
 
 @register.inclusion_tag("reviews/remainder.html")

@@ -1,59 +1,81 @@
 from collections import defaultdict
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from accounts.viewer import viewer_of
+from accounts.viewer import Viewer, viewer_of
 from reviews.approvals.choices import choices_for
-from reviews.approvals.review import reviews_of
+from reviews.approvals.review import Review, reviews_of
 from reviews.findings import findings_by_plan
-from reviews.models import PlannedChange
+from reviews.models import Decision, Plan, PlannedChange
 from reviews.views.access import visible_change_set
 from tfcore.rules import Finding, Severity
+from tfcore.rules.findings import worst
+from tfcore.rules.groups import grouped
 
 # Of each diff. The rest are on the plan's own page.
 _CHANGES_SHOWN = 15
 # The riskiest plans have their findings spelled out here.
 _PLANS_EXPLAINED = 10
+_FINDINGS_SHOWN = 3
 
 
 def change_set_detail(request: HttpRequest, change_set_id: int) -> HttpResponse:
-    overview = visible_change_set(request, change_set_id)
-    groups, reviews = overview.folded(), list(reviews_of(overview.plans).values())
+    viewer, overview = viewer_of(request), visible_change_set(request, change_set_id)
+    reviews = list(reviews_of(overview.plans).values())
+    context = {
+        "overview": overview,
+        "risk": worst(Severity(plan.risk) for plan in overview.plans),
+        "diffs": _diffs(overview.folded()),
+        "decisions": _decisions(reviews),
+        "choices": choices_for(viewer, reviews, is_complete=not overview.missing),
+    }
+    return render(request, "reviews/change_set.html", context | _findings(viewer, overview.plans))
+
+
+def _diffs(alike: list[list[Plan]]) -> list[dict[str, Any]]:
     changes: dict[int, list[PlannedChange]] = defaultdict(list)
     rows = PlannedChange.objects.filter(
-        plan__in=[plans[0] for plans in groups], position__lte=_CHANGES_SHOWN
+        plan__in=[plans[0] for plans in alike], position__lte=_CHANGES_SHOWN
     )
     for row in rows.defer("json").order_by("position"):
         changes[row.plan_id].append(row)
-    # One decision on forty plans is forty rows, and reads as one.
+    return [
+        {
+            "plans": plans,
+            "first": plans[0],
+            "changes": changes[plans[0].pk][:_CHANGES_SHOWN],
+            "has_more": len(changes[plans[0].pk]) > _CHANGES_SHOWN,
+        }
+        for plans in alike
+    ]
+
+
+def _decisions(reviews: list[Review]) -> list[Decision]:
+    """One decision on forty plans is forty rows, and reads as one."""
     said = {
         (d.person, d.kind, d.comment, bool(d.withdrawn_at)): d
         for review in reviews
         for d in review.decisions
     }
-    viewer = viewer_of(request)
-    risky = [plan for plans in groups for plan in plans if plan.risk != Severity.INFO]
+    return sorted(said.values(), key=lambda decision: decision.pk)
+
+
+def _findings(viewer: Viewer, plans: list[Plan]) -> dict[str, Any]:
+    risky = [plan for plan in plans if plan.risk != Severity.INFO]
     risky.sort(key=lambda plan: -Severity(plan.risk).rank)
-    findings = findings_by_plan(viewer, risky[:_PLANS_EXPLAINED])
-    context = {
-        "findings": [(plan, _warnings(findings[plan.pk])) for plan in risky[:_PLANS_EXPLAINED]],
-        "unexplained": len(risky[_PLANS_EXPLAINED:]),
-        "overview": overview,
-        "groups": [
-            {
-                "plans": plans,
-                "first": plans[0],
-                "changes": changes[plans[0].pk][:_CHANGES_SHOWN],
-                "has_more": len(changes[plans[0].pk]) > _CHANGES_SHOWN,
-            }
-            for plans in groups
-        ],
-        "decisions": sorted(said.values(), key=lambda decision: decision.pk),
-        "choices": choices_for(viewer, reviews, is_complete=not overview.missing),
+    explained = risky[:_PLANS_EXPLAINED]
+    findings = findings_by_plan(viewer, explained)
+    return {
+        "explained": [{"plan": plan} | _worst(findings[plan.pk]) for plan in explained],
+        "unexplained": len(risky) - len(explained),
     }
-    return render(request, "reviews/change_set.html", context)
 
 
-def _warnings(findings: list[Finding]) -> list[Finding]:
-    return [found for found in findings if found.severity != Severity.INFO]
+def _worst(findings: list[Finding]) -> dict[str, Any]:
+    """No critical one is left out, since the form asks whether each has been read."""
+    groups = [group for group in grouped(findings) if group.severity != Severity.INFO]
+    critical = sum(group.severity == Severity.CRITICAL for group in groups)
+    shown = groups[: max(critical, _FINDINGS_SHOWN)]
+    return {"groups": shown, "more": len(groups) - len(shown)}

@@ -14,6 +14,13 @@ from web.errors import Conflict, Unavailable
 
 _REFUSALS = (BadRequest, PermissionDenied, Conflict, Unavailable)
 _WITH_TEXT = {"reject": deciding.reject, "override": deciding.override, "comment": deciding.comment}
+_CONFIRMATIONS = {
+    "approve": "Your approval is recorded.",
+    "reject": "Your rejection is recorded.",
+    "override": "Your override is recorded.",
+    "withdraw": "Your decision is withdrawn.",
+    "comment": "Your comment is added.",
+}
 
 
 @require_POST
@@ -50,3 +57,4 @@ def _decide(request: HttpRequest, plans: Sequence[Plan]) -> None:
         _WITH_TEXT[action](viewer, plans, text)
     else:
         raise BadRequest("Choose what to do.")
+    messages.success(request, _CONFIRMATIONS[action])

@@ -11,7 +11,7 @@ from reviews.models import Plan, PlannedChange
 from reviews.outline import Entry, entries_of, folded, since_previous
 from reviews.views.access import visible_plan
 from tfcore import diff
-from tfcore.plan.model import EFFECTS
+from tfcore.plan.model import EFFECTS, Action
 from tfcore.rules import Finding, Severity
 from tfcore.rules.findings import risk_by_address
 from tfcore.rules.groups import grouped
@@ -22,6 +22,7 @@ _DRAWN_AT_ONCE = 12
 # The rest are a link away.
 _FINDINGS_AT_ONCE = 30
 _ROOT = "root"
+_LONG_VERDICT = 80
 
 
 def plan_detail(request: HttpRequest, plan_id: int) -> HttpResponse:
@@ -35,8 +36,8 @@ def plan_detail(request: HttpRequest, plan_id: int) -> HttpResponse:
     )
     context = {
         "plan": plan,
+        "is_long": len(plan.verdict) > _LONG_VERDICT,
         "outline": outline,
-        "findings": findings,
         "groups": shown,
         "more_groups": len(groups) - len(shown),
         "outputs": diff.of_outputs(outline.outputs),
@@ -64,8 +65,6 @@ def _changes(request: HttpRequest, plan: Plan, findings: list[Finding]) -> dict[
     runs = [[entry] for entry in chosen] if "like" in request.GET else folded(chosen, risks)
     page = paginate_list(request, runs)
     rows = plan.changes.filter(position__in=[run[0].position for run in page.items])
-    effects = Counter(entry.effect for entry in entries)
-    levels = Counter(risks.get(entry.address) for entry in entries)
     return {
         "page": page,
         "rows": [
@@ -75,10 +74,24 @@ def _changes(request: HttpRequest, plan: Plan, findings: list[Finding]) -> dict[
                 zip(rows.order_by("position"), page.items, strict=True)
             )
         ],
-        "effects": [(name, effects[name]) for name in EFFECTS if name in effects],
-        "risks": [(level, levels[level]) for level in reversed(Severity) if level in levels],
-        "modules": sorted(Counter(entry.module or _ROOT for entry in entries).items()),
         "since": since,
+    } | _filter_choices(entries, risks)
+
+
+def _filter_choices(entries: list[Entry], risks: dict[str, Severity]) -> dict[str, Any]:
+    effects = Counter(entry.effect for entry in entries)
+    levels = Counter(risks.get(entry.address) for entry in entries)
+    modules = Counter(entry.module or _ROOT for entry in entries)
+    return {
+        "effects": [
+            (name, f"{name.capitalize()} {effects[name]:,}") for name in EFFECTS if name in effects
+        ],
+        "risks": [
+            (level.value, f"{level.capitalize()} risk {levels[level]:,}")
+            for level in reversed(Severity)
+            if level in levels
+        ],
+        "modules": [(name, f"{name} ({n:,})") for name, n in sorted(modules.items())],
     }
 
 
@@ -100,4 +113,6 @@ def _filtered(
 
 
 def _drawn(row: PlannedChange) -> dict[str, Any]:
-    return {"row": row, "drawn": True, "lines": diff.of_change(row.change)}
+    """What is wholly added or removed is told by its summary, and stays folded."""
+    is_open = row.change.action in (Action.UPDATE, Action.REPLACE)
+    return {"row": row, "drawn": True, "is_open": is_open, "lines": diff.of_change(row.change)}

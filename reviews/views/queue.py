@@ -24,12 +24,11 @@ def review_queue(request: HttpRequest) -> HttpResponse:
         Q(was_approved=False) | Q(is_overridden=True), status__in=Plan.RAN, received_at__gt=since
     )
     receipts = Receipt.objects.visible(viewer).filter(received_at__gt=since)
+    failed = plans.filter(status=Plan.Status.FAILED, resolved_by=None)
     context = {
         "waiting": list(together.values()),
         "for_others": len(reviews) - len(mine),
-        "failed": plans.filter(status=Plan.Status.FAILED, resolved_by=None).order_by("-pk")[
-            :_SHOWN
-        ],
+        "failed": failed.order_by("-pk")[:_SHOWN],
         "exceptions": exceptions.order_by("-pk")[:_SHOWN],
         "receipts": receipts.select_related("workspace").order_by("-pk")[:_SHOWN],
     }

@@ -1,3 +1,5 @@
+from collections import Counter
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -5,9 +7,20 @@ from accounts.viewer import viewer_of
 from inventory.views.access import workspace_if_named
 from reviews.replacements import visible_replacements
 from web.paging import paginate_list
+from web.sorting import Sorting
 
 
 def replacement_list(request: HttpRequest, workspace_id: int | None = None) -> HttpResponse:
     workspace = workspace_if_named(request, workspace_id)
-    page = paginate_list(request, visible_replacements(viewer_of(request), workspace))
-    return render(request, "reviews/replacements.html", {"workspace": workspace, "page": page})
+    pending = visible_replacements(viewer_of(request), workspace)
+    stages = Counter(found.stage for found in pending)
+    if stage := request.GET.get("stage"):
+        pending = [found for found in pending if found.stage == stage]
+    sorting = Sorting(request, workspace="workspace__name", resource="address", stage="stage")
+    context = {
+        "workspace": workspace,
+        "page": paginate_list(request, sorting.sorted(pending)),
+        "sorting": sorting,
+        "stages": [(name, f"{name.capitalize()} {n:,}") for name, n in sorted(stages.items())],
+    }
+    return render(request, "reviews/replacements.html", context)

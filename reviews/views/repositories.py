@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts.viewer import Right, viewer_of
+from accounts.viewer import for_administrators, viewer_of
 from inventory.forms import KEY_VARIABLE_PREFIX
 from reviews.ci import repositories
 from reviews.models import Repository
@@ -36,15 +36,15 @@ class RepositoryForm(forms.ModelForm):  # type: ignore[type-arg]
         }
 
 
+@for_administrators
 def repository_list(request: HttpRequest) -> HttpResponse:
-    viewer_of(request).require(Right.ADMINISTER)
     context = {"repositories": Repository.objects.order_by("name"), "url": settings.PUBLIC_URL}
     return render(request, "reviews/repositories.html", context)
 
 
+@for_administrators
 def edit_repository(request: HttpRequest, repository_id: int | None = None) -> HttpResponse:
     viewer = viewer_of(request)
-    viewer.require(Right.ADMINISTER)
     repository = get_object_or_404(Repository, pk=repository_id) if repository_id else None
     form = RepositoryForm(request.POST or None, instance=repository)
     # Its change sets go by this name.
@@ -67,10 +67,10 @@ def edit_repository(request: HttpRequest, repository_id: int | None = None) -> H
     return render(request, "reviews/repository.html", context)
 
 
+@for_administrators
 @require_POST
 def remove_repository(request: HttpRequest, repository_id: int) -> HttpResponse:
     viewer = viewer_of(request)
-    viewer.require(Right.ADMINISTER)
     repository = get_object_or_404(Repository, pk=repository_id)
     repositories.remove_repository(viewer, repository.name)
     messages.success(request, f"{repository} is removed. Its plans stay.")

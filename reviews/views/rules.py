@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts.viewer import Right, viewer_of
+from accounts.viewer import for_administrators, viewer_of
 from reviews.models import Protection, RuleSetting
 from tfcore.rules import RULES
 
@@ -33,9 +33,9 @@ class ProtectionForm(_ChoiceForm):
     field_order = ("resources",)
 
 
+@for_administrators
 def rule_settings(request: HttpRequest) -> HttpResponse:
     viewer = viewer_of(request)
-    viewer.require(Right.ADMINISTER)
     is_protection = "protect" in request.POST
     setting = SettingForm(None if is_protection else request.POST or None, prefix="setting")
     protection = ProtectionForm(request.POST if is_protection else None, prefix="protection")
@@ -59,11 +59,11 @@ def rule_settings(request: HttpRequest) -> HttpResponse:
     return render(request, "reviews/rules.html", context)
 
 
+@for_administrators
 @require_POST
 def remove_choice(
     request: HttpRequest, model: type[RuleSetting | Protection], choice_id: int
 ) -> HttpResponse:
-    viewer_of(request).require(Right.ADMINISTER)
     choice = get_object_or_404(model, pk=choice_id)
     choice.delete()
     messages.success(request, f"Removed: {choice}.")

@@ -41,7 +41,7 @@ WRITES = {
     "approver": [
         *ANYONE_WRITES,
         *("*/approve", "*/reject", "*/withdraw", "*/decide/", "*/dismiss", "/orphans/{orphan_id}/"),
-        *("*/accept", "/drift/{entry_id}/"),
+        *("*/accept", "*/drift/", "/drift/{entry_id}/"),
     ],
 }
 # The model of a hidden row, or a plain value. An administrators' route needs no entry.

@@ -1,10 +1,9 @@
+"""Playing the schedule through sync, review, approval and the gate."""
+
 import os
 import re
-from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
-
-from django.utils import timezone
 
 from accounts.models import Role
 from accounts.viewer import EVERYWHERE, Viewer
@@ -16,44 +15,32 @@ from reviews.approvals import gate
 from reviews.approvals.deciding import approve
 from reviews.models import Plan
 from reviews.submitting import Submission, submit
-from tfcore.documents import Values, decode
+from tfcore.documents import Values
+from tfportal.demo.schedule import BETWEEN_STEPS, RECORDINGS, events
 
-RECORDINGS = Path(__file__).parent / "recordings"
 PIPELINE = Viewer("pipeline", ((Role.CI, EVERYWHERE),))
 REVIEWER = Viewer("platform-team", ((Role.APPROVER, EVERYWHERE),))
 
-# How many days ago each story began, and the plan at which it stops so as to be still open.
-_STORIES = {
-    "efs-orphan": (190, ""),
-    "surgery": (75, ""),
-    "replacement": (28, "p14"),
-    "secrets": (21, ""),
-    "partial-apply": (12, ""),
-    "drift": (13, "p5"),
-    "sandbox-tofu": (4, ""),
-}
 # Plans that came from one pull request, and plans that were applied with nobody's approval.
 _PULL_REQUESTS = {
     "efs-orphan": {"p3": 41, "p4": 41, "p8": 97, "p9": 97},
     "surgery": {"p5": 63, "p6": 63},
+    "replacement": {"p7": 92, "p6": 94, "p5": 96},
 }
 _UNAPPROVED = {("sandbox-tofu", "p3")}
 _TIME_FIELD = re.compile(rb'("(?:timestamp|Created)":\s*")[^"]+')
-_BETWEEN_STEPS = timedelta(minutes=4)
 
 
 def build(folder: Path) -> None:
     """`folder` stands in for the bucket."""
     folder.mkdir()
     source = add_location(Source, str(folder))
-    events = [dated for name, story in _STORIES.items() for dated in _dated(name, *story)]
     plans: dict[tuple[str, str], Plan] = {}
-    for when, event in sorted(events, key=lambda dated: dated[0]):
+    for when, event in events():
         content = b""
         if "file" in event:
-            content = _TIME_FIELD.sub(
-                rb"\g<1>" + when.isoformat().encode(), event["file"].read_bytes()
-            )
+            recorded = (RECORDINGS / event["story"] / event["file"]).read_bytes()
+            content = _TIME_FIELD.sub(rb"\g<1>" + when.isoformat().encode(), recorded)
         if event["kind"] == "plan":
             plans[event["story"], event["id"]] = _send_plan(source, event, content, when)
         elif event["kind"] == "apply":
@@ -61,24 +48,6 @@ def build(folder: Path) -> None:
         elif event["kind"] in ("state", "lock", "delete-marker"):
             _write(source, folder / event["key"], content, when)
     _backdate()
-
-
-def _dated(name: str, days: int, stop: str) -> Iterator[tuple[datetime, Values]]:
-    """Plans and notes are spread over the story's days; what they wrote follows within minutes."""
-    timeline = decode((RECORDINGS / name / "timeline.json").read_bytes())["events"]
-    last = next((n for n, event in enumerate(timeline, 1) if event.get("id") == stop), 0)
-    # Only that plan's workspace stops there.
-    stopped = timeline[last - 1]["key"] if last else ""
-    events = timeline[:last] + [event for event in timeline[last:] if event.get("key") != stopped]
-    applied = {event["plan"] for event in events if event["kind"] == "apply"}
-    turns = sum(event["kind"] in ("plan", "note") for event in events)
-    when = timezone.now() - timedelta(days=days, hours=3)
-    for event in events:
-        when += (
-            timedelta(days=days) / turns if event["kind"] in ("plan", "note") else _BETWEEN_STEPS
-        )
-        event |= {"story": name, "is_applied": event.get("id") in applied}
-        yield when, event | ({"file": RECORDINGS / name / event["file"]} if "file" in event else {})
 
 
 def _write(source: Source, path: Path, content: bytes, when: datetime) -> None:
@@ -104,7 +73,7 @@ def _send_plan(source: Source, event: Values, content: bytes, when: datetime) ->
     if event["is_applied"] and (event["story"], event["id"]) not in _UNAPPROVED:
         approve(REVIEWER, [plan], acknowledge=plan.critical)
         gate.ask(PIPELINE, Submission(workspace=str(plan.workspace_id)), content)
-        plan.decisions.update(at=when + _BETWEEN_STEPS / 2)
+        plan.decisions.update(at=when + BETWEEN_STEPS / 2)
     return plan
 
 
@@ -114,12 +83,8 @@ def _report(plan: Plan, event: Values, content: bytes, when: datetime) -> None:
 
 
 def _backdate() -> None:
-    """An open plan is kept young enough not to expire."""
-    expiry = timezone.now() - Plan.LIFETIME / 2
     for plan in Plan.objects.all():
         plan.store(
-            received_at=max(plan.planned_at, expiry)
-            if plan.status in Plan.OPEN
-            else plan.planned_at,
+            received_at=plan.planned_at,
             reported_at=plan.applies.values_list("received_at", flat=True).first(),
         )

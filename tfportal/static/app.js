@@ -16,7 +16,8 @@ document.addEventListener("click", (event) => {
 });
 
 document.addEventListener("change", (event) => {
-  if (event.target.matches("select, [type=checkbox], [type=date]")) {
+  // Not dates: one changes with each digit that is typed.
+  if (event.target.matches("select, [type=checkbox]")) {
     event.target.closest("form[data-submit-on-change]")?.requestSubmit();
   }
 });
@@ -34,10 +35,12 @@ document.addEventListener("formdata", (event) => {
   }
 });
 
+const ROWS = "main :is(tbody tr, .change > summary, .rows > li, .rows > .row)";
+
 // The next or previous row's link takes the focus, so that Enter opens it.
 function moveFocus(step) {
-  const rows = [...document.querySelectorAll("main tbody tr, main .change > summary, main .rows > li")]
-    .map((row) => (row.matches("summary") ? row : row.querySelector("a")))
+  const rows = [...document.querySelectorAll(ROWS)]
+    .map((row) => (row.matches("summary, a") ? row : row.querySelector("a")))
     .filter((target) => target?.checkVisibility());
   const next = rows.indexOf(document.activeElement) + step;
   rows[Math.min(Math.max(next, 0), rows.length - 1)]?.focus();
@@ -53,8 +56,9 @@ let previousKey = "";
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.matches("input, textarea, select")) return;
-  const destination = previousKey === "g" && document.querySelector(`[data-go="${CSS.escape(event.key)}"]`);
+  if (event.target.matches("input:not([type=checkbox]), textarea, select")) return;
+  const destination =
+    previousKey === "g" && document.querySelector(`[data-go="${CSS.escape(event.key)}"]`);
   previousKey = event.key;
   if (destination) {
     destination.click();
@@ -66,9 +70,19 @@ document.addEventListener("keydown", (event) => {
 
 document.getElementById("show-shortcuts")?.addEventListener("click", shortcuts["?"]);
 
+// A fragment is redirected only when the session has ended. Signing in needs the whole page.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  const { xhr, pathInfo } = event.detail;
+  if (new URL(xhr.responseURL).pathname !== new URL(pathInfo.requestPath, location).pathname) {
+    event.preventDefault();
+    location.reload();
+  }
+});
+
 for (const name of ["htmx:responseError", "htmx:sendError"]) {
   document.addEventListener(name, (event) => {
     const placeholder = event.detail.elt.querySelector(".loading");
-    if (placeholder) placeholder.textContent = "This could not be loaded. Reload the page to try again.";
+    placeholder?.classList.remove("loading");
+    placeholder?.replaceChildren("This could not be loaded. Reload the page to try again.");
   });
 }

@@ -26,6 +26,8 @@ _UNITS = (
     ("hour", 3600),
     ("minute", 60),
 )
+_MOST_NAMED = 20
+_SIGN_CLASSES = {"+": "added", "-": "removed", "~": "changed"}
 
 
 @register.simple_tag
@@ -44,6 +46,13 @@ def pill(word: str, label: str = "") -> SafeString:
 
 
 @register.simple_tag
+def tile(label: str, number: int, tone: str, url: str) -> SafeString:
+    """A count that links to its list. Zero has no colour."""
+    markup = '<a class="card tile is-{}" href="{}"><b>{}</b>{}</a>'
+    return format_html(markup, tone if number else "plain", url, f"{number:,}", label)
+
+
+@register.simple_tag
 def copy(text: str, label: str = "Copy") -> SafeString:
     button = (
         '<button type="button" class="copy" data-copy="{0}" aria-label="{1}" title="{1}">'
@@ -55,6 +64,20 @@ def copy(text: str, label: str = "Copy") -> SafeString:
 @register.simple_tag
 def snippet(text: str) -> SafeString:
     return format_html('<div class="snippet"><pre tabindex="0">{}</pre>{}</div>', text, copy(text))
+
+
+@register.simple_tag
+def load_when_opened(url: str) -> SafeString:
+    """Attributes for a <details> that holds web/loading.html."""
+    return format_html(
+        'hx-get="{}" hx-trigger="toggle once" hx-target="find .loading" hx-swap="outerHTML"', url
+    )
+
+
+@register.simple_tag
+def difference_url(workspace_id: int, before: int | None, after: int | None) -> str:
+    query = {"before": before or "", "after": after or ""}
+    return reverse("difference", args=[workspace_id], query=query)
 
 
 @register.simple_tag
@@ -84,6 +107,20 @@ def ago(moment: datetime | None) -> SafeString | str:
         (f"{counted(int(seconds // size), unit)} ago" for unit, size in _UNITS if seconds >= size),
         "just now",
     )
+    return _time(moment, words)
+
+
+@register.filter
+def day(moment: datetime) -> SafeString:
+    return _time(moment, f"{moment.day} {moment:%B %Y}")
+
+
+@register.filter
+def minute(moment: datetime) -> SafeString:
+    return _time(moment, f"{moment.day} {moment:%b %Y, %H:%M} UTC")
+
+
+def _time(moment: datetime, words: str) -> SafeString:
     exact = f"{moment:%Y-%m-%d %H:%M:%S} UTC"
     return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, words)
 
@@ -97,8 +134,21 @@ def address(text: str) -> SafeString:
     return format_html('<span class="address"><span class="module">{}</span>{}</span>', *parts)
 
 
+@register.filter
+def addresses(texts: list[str]) -> SafeString:
+    """The first few, for use in a sentence."""
+    named = format_html_join(", ", "{}", ((address(text),) for text in texts[:_MOST_NAMED]))
+    rest = len(texts[_MOST_NAMED:])
+    return format_html("{} and {} more", named, f"{rest:,}") if rest else named
+
+
 def _wrappable(text: str) -> SafeString:
     return format_html_join(mark_safe(".<wbr>"), "{}", ((part,) for part in text.split(".")))
+
+
+@register.filter
+def commit(sha: str) -> SafeString:
+    return format_html('<span class="mono nowrap" title="{}">{}</span>', sha, sha[:8])
 
 
 @register.filter
@@ -128,3 +178,8 @@ def quoted(text: str) -> str:
 @register.inclusion_tag("web/diff.html")
 def diff_lines(lines: list[diff.Line], fold: bool = True) -> dict[str, Any]:
     return {"runs": diff.folded(lines) if fold else [(False, lines)]}
+
+
+@register.filter
+def line_class(line: diff.Line) -> str:
+    return f"line d{line.depth} {_SIGN_CLASSES.get(line.sign, '')}".rstrip()

@@ -1,0 +1,56 @@
+"""One difference, and the ways out of it."""
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from accounts.viewer import Right, viewer_of
+from reviews.drift import tolerating
+from reviews.models import DriftEntry
+from reviews.views.drift import AcceptForm, lines_of
+from tfcore.drift.differences import Kind
+from tfcore.drift.remedies import remedies
+from web.errors import Conflict
+
+
+class AcceptEntryForm(AcceptForm):
+    # The value that was on the page, which may have changed since.
+    likeness = forms.CharField(widget=forms.HiddenInput)
+
+
+def entry_detail(request: HttpRequest, entry_id: int) -> HttpResponse:
+    viewer = viewer_of(request)
+    visible = DriftEntry.objects.visible(viewer)
+    entry = get_object_or_404(visible.select_related("workspace", "last_clean"), pk=entry_id)
+    form = AcceptEntryForm(request.POST or None, initial={"likeness": entry.likeness})
+    if "reopen" in request.POST:
+        tolerating.reopen(viewer, entry)
+        return redirect(entry)
+    if form.is_valid():
+        entry.likeness = form.cleaned_data["likeness"]
+        try:
+            tolerating.accept(viewer, entry, form.cleaned_data["reason"], form.until)
+        except Conflict as error:
+            messages.error(request, str(error))
+        return redirect(entry)
+    found = entry.difference
+    alike = visible.filter(closed_at=None, likeness=entry.likeness).exclude(pk=entry.pk)
+    context = {
+        "entry": entry,
+        "found": found,
+        "lines": lines_of(found) if found.kind.is_outside else [],
+        "remedies": [] if entry.closed_at else remedies(found),
+        "alike": alike.count(),
+        "following": _following(entry, DriftEntry.objects.in_state("open").visible(viewer)),
+        "form": form if viewer.may(Right.DECIDE, entry.workspace.name) else None,
+        "may_ignore": viewer.is_admin and entry.attribute and found.kind is not Kind.UNAPPLIED,
+    }
+    return render(request, "reviews/drift_entry.html", context)
+
+
+def _following(entry: DriftEntry, entries: QuerySet[DriftEntry]) -> DriftEntry | None:
+    """Going from the most harmful to the least, as the list does."""
+    later = Q(harm__lt=entry.harm) | Q(harm=entry.harm, pk__lt=entry.pk)
+    return entries.filter(later).order_by("-harm", "-pk").first()
