@@ -28,7 +28,7 @@ def search(request: HttpRequest) -> HttpResponseBase:
         "page": page,
         "rows": rows,
         "total": counted.total,
-        "facets": {name: _refinements(text, name, found) for name, found in counted.facets.items()},
+        "facets": _facets(text, counted.facets),
         "owners": [row["span"] for row in rows if row["owns"] and row["span"].upto == HEAD][:5],
         "periods": [("1", "Include the past")],
     }
@@ -48,9 +48,13 @@ def search(request: HttpRequest) -> HttpResponseBase:
     return render(request, "inventory/search.html", context)
 
 
-def _refinements(text: str, facet: str, found: list[tuple[str, int]]) -> list[tuple[str, int, str]]:
-    """The commonest values of a facet, each with its count and the search that narrows to it."""
-    return [(value, number, f'{text} {facet}:"{value}"') for value, number in found[:12]]
+def _facets(text: str, facets: dict[str, list[tuple[str, int]]]) -> dict[str, Any]:
+    """Of those that can narrow the search: the commonest values, with their counts and queries."""
+    return {
+        name: [(value, number, f'{text} {name}:"{value}"') for value, number in values[:12]]
+        for name, values in facets.items()
+        if len(values) > 1
+    }
 
 
 def _row(span: Span, query: Query) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections import Counter
 
 from django import forms
 from django.contrib import messages
+from django.contrib.auth.models import Group
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -20,10 +21,14 @@ class PolicyForm(forms.ModelForm):  # type: ignore[type-arg]
         model = Policy
         fields = ("pattern", "approvals", "group", "passes_below")
         labels = {"pattern": "Workspaces", "passes_below": "Plans that need nobody"}
-        help_texts = {
-            "pattern": "A pattern of workspace names, such as prod/*.",
-            "group": "Only its members' approvals count.",
-        }
+        help_texts = {"pattern": "A pattern of workspace names, such as prod/*."}
+
+    group = forms.ModelChoiceField(
+        Group.objects.order_by("name"),
+        required=False,
+        empty_label="Any approver",
+        help_text="Only its members' approvals count.",
+    )
 
 
 @for_administrators

@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 
 from accounts.viewer import Right, viewer_of
 from reviews.drift import tolerating
@@ -45,9 +46,22 @@ def entry_detail(request: HttpRequest, entry_id: int) -> HttpResponse:
         "alike": alike.count(),
         "following": _following(entry, DriftEntry.objects.in_state("open").visible(viewer)),
         "form": form if viewer.may(Right.DECIDE, entry.workspace.name) else None,
-        "may_ignore": viewer.is_admin and entry.attribute and found.kind is not Kind.UNAPPLIED,
+        "ignore_url": _ignore_url(entry) if viewer.is_admin else "",
+        "tone": "success" if entry.closed_at else "error" if found.is_grave else "warning",
     }
     return render(request, "reviews/drift_entry.html", context)
+
+
+def _ignore_url(entry: DriftEntry) -> str:
+    """The form for a rule, filled in; "" for a difference that no rule can cover."""
+    if not entry.attribute or entry.kind == Kind.UNAPPLIED:
+        return ""
+    rule = {
+        "workspaces": entry.workspace.name,
+        "type": entry.difference.type,
+        "attribute": entry.attribute,
+    }
+    return reverse("drift-rules", query=rule)
 
 
 def _following(entry: DriftEntry, entries: QuerySet[DriftEntry]) -> DriftEntry | None:

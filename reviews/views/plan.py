@@ -15,6 +15,7 @@ from tfcore.plan.model import EFFECTS, Action
 from tfcore.rules import Finding, Severity
 from tfcore.rules.findings import risk_by_address
 from tfcore.rules.groups import grouped
+from tfcore.values import UNKNOWN_TEXT
 from web.paging import paginate_list
 
 # The rest of a page's diffs load when they are opened.
@@ -115,4 +116,22 @@ def _filtered(
 def _drawn(row: PlannedChange) -> dict[str, Any]:
     """What is wholly added or removed is told by its summary, and stays folded."""
     is_open = row.change.action in (Action.UPDATE, Action.REPLACE)
-    return {"row": row, "drawn": True, "is_open": is_open, "lines": diff.of_change(row.change)}
+    lines = sorted(diff.of_change(row.change), key=lambda line: not _is_forcing(line))
+    # A new object has dozens of these, which would bury the attribute that forces it.
+    unknown = [line for line in lines if row.change.action is Action.REPLACE and _is_unknown(line)]
+    return {
+        "row": row,
+        "drawn": True,
+        "is_open": is_open,
+        "lines": [line for line in lines if not (unknown and _is_unknown(line))],
+        "unknown": unknown,
+    }
+
+
+def _is_forcing(line: diff.Line) -> bool:
+    """Only an attribute that takes one line can be moved to the top."""
+    return line.depth == 0 and line.forces and bool(line.old)
+
+
+def _is_unknown(line: diff.Line) -> bool:
+    return line.depth == 0 and line.value == UNKNOWN_TEXT and not (line.forces or line.note)

@@ -4,8 +4,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from reviews.models import Protection, RuleSetting
-from tests.builders import plan
+from reviews.models import ChangeSet, Protection, RuleSetting
+from tests.builders import change, plan
 from tests.drivers import signed_in
 from tests.rules.cases import create, delete, update
 
@@ -113,3 +113,22 @@ def test_only_an_administrator_of_everything_may_tune(db, role, pattern):
     client = signed_in(role, pattern)
     assert choose(client, "destroy", "off", "*").status_code == 403
     assert client.post("/settings/rules/1/remove/").status_code == 403
+
+
+def test_a_replacement_leads_with_what_forces_it_and_folds_what_is_unknown(admin, send):
+    before = {"arn": "arn:a", "id": "a", "size": 1, "zone": "a"}
+    details = {"replace_paths": [["zone"]], "after_unknown": {"arn": True, "id": True}}
+    sent = send(change("a.b", "delete,create", before, {"size": 2, "zone": "b"}, **details))
+    (item,) = admin.get(f"/plans/{sent['id']}/").context["rows"]
+    assert [line.key for line in item["lines"]] == ["zone", "size"]
+    assert [line.key for line in item["unknown"]] == ["arn", "id"]
+
+
+def test_a_change_set_spells_out_every_critical_finding(admin, send):
+    kinds = ("aws_dynamodb_table", "aws_ebs_volume", "aws_db_instance", "aws_efs_file_system")
+    send(*(delete(f"{kind}.a", id="a") for kind in kinds), BUCKET, commit="abc")
+    page = admin.get(ChangeSet.objects.get().get_absolute_url())
+    (part,) = page.context["explained"]
+    told = {address for group in part["groups"] for address in group.addresses}
+    assert len(page.context["choices"].critical) == 5
+    assert told >= set(page.context["choices"].critical)

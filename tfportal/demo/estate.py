@@ -28,6 +28,7 @@ _PULL_REQUESTS = {
     "replacement": {"p7": 92, "p6": 94, "p5": 96},
 }
 _UNAPPROVED = {("sandbox-tofu", "p3")}
+_MOCKS_DATABASE_ID = b"db-M5ENSHXFPU6XHZ4G4ZEI5QIO2U"
 _TIME_FIELD = re.compile(rb'("(?:timestamp|Created)":\s*")[^"]+')
 
 
@@ -37,10 +38,7 @@ def build(folder: Path) -> None:
     source = add_location(Source, str(folder))
     plans: dict[tuple[str, str], Plan] = {}
     for when, event in events():
-        content = b""
-        if "file" in event:
-            recorded = (RECORDINGS / event["story"] / event["file"]).read_bytes()
-            content = _TIME_FIELD.sub(rb"\g<1>" + when.isoformat().encode(), recorded)
+        content = _content(event, when) if "file" in event else b""
         if event["kind"] == "plan":
             plans[event["story"], event["id"]] = _send_plan(source, event, content, when)
         elif event["kind"] == "apply":
@@ -48,6 +46,13 @@ def build(folder: Path) -> None:
         elif event["kind"] in ("state", "lock", "delete-marker"):
             _write(source, folder / event["key"], content, when)
     _backdate()
+
+
+def _content(event: Values, when: datetime) -> bytes:
+    content: bytes = (RECORDINGS / event["story"] / event["file"]).read_bytes()
+    if event["story"] == "secrets":  # Or its database would seem to refer to the shop's.
+        content = content.replace(_MOCKS_DATABASE_ID, b"db-Q7WKD2NRAT4VYBC6HJ3ELXZP5M")
+    return _TIME_FIELD.sub(rb"\g<1>" + when.isoformat().encode(), content)
 
 
 def _write(source: Source, path: Path, content: bytes, when: datetime) -> None:

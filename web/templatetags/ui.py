@@ -112,7 +112,7 @@ def ago(moment: datetime | None) -> SafeString | str:
 
 @register.filter
 def day(moment: datetime) -> SafeString:
-    return _time(moment, f"{moment.day} {moment:%B %Y}")
+    return _time(moment, f"{moment.day} {moment:%b %Y}")
 
 
 @register.filter
