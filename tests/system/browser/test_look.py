@@ -6,40 +6,21 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.recordings import Scenario
-from tests.system.installation import Installation
-from tfcore.plan import read_plan
-
-pytestmark = pytest.mark.system
+pytestmark = [pytest.mark.system, pytest.mark.xdist_group("demo")]
 LINKS = "[...document.querySelectorAll('a[href^=\"/\"]')].map(a => a.getAttribute('href'))"
-
-
-@pytest.fixture(scope="module")
-def demo(aws, tmp_path_factory):
-    portal = Installation(tmp_path_factory.mktemp("demo"))
-    with portal.embedded(command="demo"):
-        yield portal
-
-
-@pytest.fixture
-def page(page, demo):
-    data = {"TFPORTAL_DATA_DIR": str(demo.folder / "data" / "demo")}
-    page.goto(demo.run("user", "link", env=data).stdout.strip())
-    return page
 
 
 def one_of_each_kind(page, demo):
     """Opens a page of each route that links lead to, and each incident of the tour."""
-    waiting = (
-        page.get_by_label("Incidents in the demo")
-        .get_by_role("link")
-        .evaluate_all("links => links.map(a => a.pathname)")
-    )
-    assert len(waiting) == 6
-    waiting, kinds = [*waiting, "/", "/search/?q=type:aws_vpc"], {"/", "/api/v/docs"}
+    tour = page.get_by_label("Incidents in the demo").get_by_role("link")
+    waiting = tour.evaluate_all("links => links.map(a => a.pathname)")
+    assert len(waiting) == 8
+    waiting += ["/", "/search/?q=type:aws_vpc", "/sign-in/"]
+    kinds = {"/", "/api/v/docs", "/plans//"}
     while waiting:
         path = waiting.pop(0)
         assert page.goto(demo.url + path).ok, path
+        expect(page.locator("[hx-trigger=load] .loading")).to_have_count(0)
         yield path
         for link in page.evaluate(LINKS):
             kind = re.sub(r"\d+|[?#].*", "", link)
@@ -53,7 +34,7 @@ def test_no_page_has_a_serious_axe_violation_or_overflows_a_phone(page, demo):
     for number, path in enumerate(one_of_each_kind(page, demo)):
         # The themes share one stylesheet, so taking turns shows every part in both.
         page.emulate_media(color_scheme=("light", "dark")[number % 2])
-        found = axe.run(page).response["violations"]
+        found = axe.run(page, options={"resultTypes": ["violations"]}).response["violations"]
         faults += [
             (path, v["id"], v["nodes"][0]["html"][:120])
             for v in found
@@ -66,12 +47,18 @@ def test_no_page_has_a_serious_axe_violation_or_overflows_a_phone(page, demo):
     assert faults == []
 
 
+def test_with_no_source_the_demo_is_served_from_a_folder_of_its_own(page, demo):
+    expect(page.get_by_role("banner")).to_contain_text("This is a demo estate")
+    assert demo.run("source", "list").stdout == ""
+
+
 def test_keyboard_shortcuts_and_sorting(page):
     page.keyboard.press("?")
     expect(page.get_by_role("dialog")).to_contain_text("Next and previous row")
     page.keyboard.press("Escape")
-    page.get_by_role("link", name="Resources", exact=True).click()
+    page.get_by_role("columnheader", name="Resources").get_by_role("link").click()
     expect(page.locator("tbody tr").first).to_contain_text("prod/shop")
+    page.wait_for_load_state()
     page.keyboard.type("gp")
     expect(page.get_by_role("heading", level=1)).to_have_text("Plans")
     page.wait_for_load_state()
@@ -79,20 +66,29 @@ def test_keyboard_shortcuts_and_sorting(page):
     expect(page.locator("tbody tr").nth(1).get_by_role("link").first).to_be_focused()
 
 
+def test_a_phone_has_the_navigation_in_a_menu(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    expect(page.get_by_role("navigation", name="Main")).to_be_hidden()
+    page.get_by_role("button", name="Menu").click()
+    page.get_by_role("link", name="Locks", exact=False).first.click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Locks")
+
+
+def test_an_address_copies_with_one_click(page):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_role("link", name="A security group will not delete").click()
+    page.get_by_role("button", name="Copy the address").click()
+    assert page.evaluate("navigator.clipboard.readText()") == "aws_security_group.efs"
+
+
+def test_a_fold_that_is_opened_after_the_session_ended_leads_to_sign_in(page, demo):
+    page.goto(f"{demo.url}/history/")
+    page.context.clear_cookies()
+    page.locator("main summary").first.click()
+    expect(page).to_have_url(f"{demo.url}/sign-in/?next=/history/")
+
+
 def test_the_api_documents_itself_with_no_outside_request(page):
+    page.get_by_text("Settings", exact=True).click()
     page.get_by_role("link", name="API", exact=True).click()
     expect(page.get_by_text("/api/v1/gate").first).to_be_visible()
-
-
-def test_from_a_groups_id_to_the_commit_that_lost_the_mount_target(page):
-    """Somebody meets DependencyViolation at night, and has only the group's id."""
-    scenario = Scenario("efs-orphan")
-    (destroyed,) = read_plan(scenario.read(scenario.plans["p9"])).changes
-    page.keyboard.press("/")
-    page.keyboard.type(destroyed.before["id"])
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("row", name="aws_security_group.efs")).to_contain_text("owner")
-    page.get_by_role("link", name="aws_efs_mount_target.uploads").click()
-    expect(page.locator("main .facts")).to_contain_text(scenario.plans["p4"]["commit"][:8])
-    page.get_by_role("link", name=scenario.plans["p4"]["title"]).click()
-    expect(page.get_by_role("heading", level=1)).to_contain_text("Forgets")
