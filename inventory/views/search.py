@@ -5,7 +5,7 @@ from django.shortcuts import render
 
 from accounts.viewer import viewer_of
 from inventory.history.orphans import open_orphans
-from inventory.models import HEAD, Orphan, Span
+from inventory.models import HEAD, Orphan, Span, Workspace
 from inventory.relations import path_to
 from inventory.search.export import FORMS, export
 from inventory.search.query import Query, is_identifier, parse, terms_like
@@ -45,6 +45,9 @@ def search(request: HttpRequest) -> HttpResponseBase:
         formerly, order = ranked(matching(viewer, query, past=True), query)
         context["former_owners"] = in_full(formerly).filter(rank=OWNER).order_by(*order)[:5]  # type: ignore[misc]
         context["unowned"] = True
+        context["is_reading"] = (
+            Workspace.objects.visible(viewer).filter(pending_count__gt=0).exists()
+        )
     return render(request, "inventory/search.html", context)
 
 

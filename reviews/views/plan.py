@@ -32,12 +32,15 @@ def plan_detail(request: HttpRequest, plan_id: int) -> HttpResponse:
     findings = visible_findings(viewer_of(request), plan)
     groups = grouped(findings)
     shown = groups if "findings" in request.GET else groups[:_FINDINGS_AT_ONCE]
+    # A verdict's clauses come the worst first.
+    headline, *rest = plan.verdict.split("; ", int(len(plan.verdict) > _LONG_VERDICT))
     written = Event.objects.filter(
         workspace=plan.workspace, seq__gt=plan.base_seq, cause_id=plan.pk
     )
     context = {
         "plan": plan,
-        "is_long": len(plan.verdict) > _LONG_VERDICT,
+        "headline": headline,
+        "rest": "".join(rest),
         "outline": outline,
         "groups": shown,
         "more_groups": len(groups) - len(shown),

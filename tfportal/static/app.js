@@ -25,6 +25,12 @@ document.addEventListener("change", (event) => {
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+  else if (event.target.method === "post") event.submitter?.classList.add("loading");
+});
+
+// Going back can show the page just as it was left.
+window.addEventListener("pageshow", () => {
+  document.querySelector("button.loading")?.classList.remove("loading");
 });
 
 // Empty filters would only lengthen an address that gets pasted into a chat.
