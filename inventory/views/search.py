@@ -29,7 +29,7 @@ def search(request: HttpRequest) -> HttpResponseBase:
         "rows": rows,
         "total": counted.total,
         "facets": _facets(text, counted.facets),
-        "owners": [row["span"] for row in rows if row["owns"] and row["span"].upto == HEAD][:5],
+        "owners": [row["span"] for row in rows if row["manages"]][:5],
         "periods": [("1", "Include the past")],
     }
     if page.is_first and len(query.words) == 1:
@@ -66,6 +66,8 @@ def _row(span: Span, query: Query) -> dict[str, Any]:
     return {
         "span": span,
         "owns": owns,
+        # An address also ranks first, but many workspaces can have the same one.
+        "manages": owns and span.upto == HEAD and span.address not in query.words,
         "path": path_to(span.body, words) if words and not owns else "",
     }
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from django import template
+from django.db.models import Model
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import timezone
@@ -96,6 +97,14 @@ def submit_snippet(context: template.RequestContext, options: str = "") -> SafeS
         "terraform plan -out=tfplan\n"
         f"terraform show -json tfplan | tfportal submit - {options}".rstrip()
     )
+
+
+@register.inclusion_tag("web/remove_button.html")
+def remove_button(
+    route: str, row: Model, verb: str = "Remove", warning: str = ""
+) -> dict[str, Any]:
+    """It asks first, and then posts to the route for this row."""
+    return {"url": reverse(route, args=[row.pk]), "subject": row, "verb": verb, "warning": warning}
 
 
 @register.filter
