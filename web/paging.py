@@ -1,7 +1,9 @@
 """Paging by key, so that the last page of a list costs as little as the first."""
 
 import base64
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
@@ -15,6 +17,7 @@ M = TypeVar("M", bound=Model)
 
 PAGE_SIZE = 100
 COUNT_LIMIT = 10_000
+_REACHES = (10, 100)
 
 
 @dataclass
@@ -59,17 +62,52 @@ def paginate(
     request: HttpRequest, rows: QuerySet[M], *order: str, size: int = PAGE_SIZE
 ) -> Page[M]:
     """The fields of `order` must hold no null, and must together be unique."""
-    if "after" in request.GET:
-        try:
-            rows = rows.filter(_after(order, _position(request)))
-        except _BAD_CURSOR:
-            raise BadRequest(_BAD_CURSOR_TEXT) from None
-    found = list(rows.order_by(*order)[: size + 1])
+    return paginate_parts(request, lambda _: [rows], order, size)
+
+
+def paginate_parts(
+    request: HttpRequest,
+    parts_from: Callable[[list[Any]], Iterable[QuerySet[M]]],
+    order: tuple[str, ...],
+    size: int,
+) -> Page[M]:
+    """For a list in consecutive parts, of which only those that fill the page are run."""
+    found: list[M] = []
+    try:
+        position = _position(request) if "after" in request.GET else []
+        later = _after(order, position) if "after" in request.GET else Q()
+        for rows in parts_from(position):
+            found += rows.filter(later).order_by(*order)[: size + 1 - len(found)]
+            if len(found) > size:
+                break
+    except _BAD_CURSOR:
+        if "after" not in request.GET:
+            raise
+        raise BadRequest(_BAD_CURSOR_TEXT) from None
     items, following = found[:size], None
     if len(found) > size:
         getters = [attrgetter(field.lstrip("-").replace("__", ".")) for field in order]
         following = _link(request, [get(items[-1]) for get in getters])
     return Page(items, following, "after" not in request.GET)
+
+
+def paginate_among(
+    request: HttpRequest, rows: QuerySet[M], whole: QuerySet[M], *order: str, size: int = PAGE_SIZE
+) -> Page[M]:
+    """For `rows` that may be most of `whole`, when only `whole` has an index in this order.
+
+    A database would sort them all. If they are that many, a page of them is near the start.
+    """
+
+    def near(reach: int, position: list[Any]) -> list[QuerySet[M]]:
+        rest = whole.filter(_after(order, position)) if position else whole
+        return [rows.filter(pk__in=rest.order_by(*order).values("pk")[:reach])]
+
+    for pages in _REACHES:
+        page = paginate_parts(request, partial(near, pages * size), order, size)
+        if page.next:
+            return page
+    return paginate(request, rows, *order, size=size)
 
 
 def paginate_list(request: HttpRequest, items: list[T], size: int = PAGE_SIZE) -> Page[T]:
