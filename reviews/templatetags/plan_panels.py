@@ -71,7 +71,7 @@ def _sequel(failed: Plan) -> dict[str, Any] | None:
     later = failed.workspace.plans.filter(pk__gt=failed.pk, status__in=Plan.OPEN)
     plan = later.order_by("pk").last()
     found = remainder_of(plan) if plan else None
-    return {"plan": plan, "is_exact": found[1].is_exact} if found and found[0] == failed else None
+    return {"plan": plan, "is_exact": not any(found[1])} if found and found[0] == failed else None
 
 
 @register.inclusion_tag("reviews/remainder.html")

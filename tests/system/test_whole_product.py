@@ -46,7 +46,7 @@ def walk_the_four_views(portal, bucket, page, link):
     expect(page.get_by_role("row", name="aws_dynamodb_table.orders")).to_contain_text("hash_key")
     tab(page, "History")
     page.get_by_role("link", name="Moved", exact=True).click()
-    expect(page.locator("summary")).to_contain_text("From aws_s3_bucket.invoices")
+    expect(page.locator("main summary")).to_contain_text("From aws_s3_bucket.invoices")
     page.get_by_role("link", name="All", exact=True).click()
     page.locator("summary", has_text="aws_vpc.main").first.click()
     expect(page.locator(".line.added").first).to_be_visible()
