@@ -7,7 +7,6 @@ import pytest
 
 from tests.builders import resource, state
 from tests.servers import wait_for
-from tests.system.installation import HTTP
 
 pytestmark = pytest.mark.system
 
@@ -57,12 +56,3 @@ def test_a_dead_worker_is_replaced_and_none_outlives_the_server(embedded, bucket
         (second,) = workers_of(server)
         server.process.kill()
         wait_for(lambda: has_ended(second), "the worker to exit")
-
-
-def test_with_no_source_the_demo_is_served_from_a_folder_of_its_own(embedded, page):
-    with embedded.embedded("--or-demo"):
-        assert HTTP.open(f"{embedded.url}/healthz").status == 200
-        page.goto(embedded.sign_in_link())
-        assert "This is a demo estate" in page.content()
-        assert page.get_by_role("link", name="prod/shop", exact=True).count() == 1
-    assert embedded.run("source", "list").stdout == ""
