@@ -5,7 +5,7 @@ from django.shortcuts import render
 
 from accounts.viewer import viewer_of
 from inventory.history.orphans import open_orphans
-from inventory.models import Orphan, Span
+from inventory.models import HEAD, Orphan, Span, Workspace
 from inventory.relations import path_to
 from inventory.search.export import FORMS, export
 from inventory.search.query import Query, parse, terms_like
@@ -23,7 +23,15 @@ def search(request: HttpRequest) -> HttpResponseBase:
     found = Search(viewer, query, past)
     counted, page = found.tally(), found.page(request, 50)
     rows = [_row(span, query) for span in page.items]
-    context = {"search_text": text, "past": past, "page": page, "rows": rows, "tally": counted}
+    context = {
+        "search_text": text,
+        "page": page,
+        "rows": rows,
+        "total": counted.total,
+        "facets": _facets(text, counted.facets),
+        "owners": [row["span"] for row in rows if row["manages"]][:5],
+        "periods": [("1", "Include the past")],
+    }
     if page.is_first and len(query.words) == 1:
         bereft = open_orphans(viewer).values("workspace")
         having = terms_like(query.words[0]).filter(workspace__in=bereft).values("body")
@@ -38,7 +46,19 @@ def search(request: HttpRequest) -> HttpResponseBase:
         formerly, order = ranked(matching(viewer, query, past=True), query)
         context["former_owners"] = in_full(formerly).filter(rank=OWNER).order_by(*order)[:5]  # type: ignore[misc]
         context["unowned"] = True
+        context["is_reading"] = (
+            Workspace.objects.visible(viewer).filter(pending_count__gt=0).exists()
+        )
     return render(request, "inventory/search.html", context)
+
+
+def _facets(text: str, facets: dict[str, list[tuple[str, int]]]) -> dict[str, Any]:
+    """Of those that can narrow the search: the commonest values, with their counts and queries."""
+    return {
+        name: [(value, number, f'{text} {name}:"{value}"') for value, number in values[:12]]
+        for name, values in facets.items()
+        if len(values) > 1
+    }
 
 
 def _row(span: Span, query: Query) -> dict[str, Any]:
@@ -47,6 +67,8 @@ def _row(span: Span, query: Query) -> dict[str, Any]:
     return {
         "span": span,
         "owns": owns,
+        # An address also ranks first, but many workspaces can have the same one.
+        "manages": owns and span.upto == HEAD and span.address not in query.words,
         "path": path_to(span.body, words) if words and not owns else "",
     }
 

@@ -11,10 +11,11 @@ from reviews.models import Plan, PlannedChange
 from reviews.outline import Entry, entries_of, folded, since_previous
 from reviews.views.access import visible_plan
 from tfcore import diff
-from tfcore.plan.model import EFFECTS
+from tfcore.plan.model import EFFECTS, Action
 from tfcore.rules import Finding, Severity
 from tfcore.rules.findings import risk_by_address
 from tfcore.rules.groups import grouped
+from tfcore.values import UNKNOWN_TEXT
 from web.paging import paginate_list
 
 # The rest of a page's diffs load when they are opened.
@@ -22,6 +23,7 @@ _DRAWN_AT_ONCE = 12
 # The rest are a link away.
 _FINDINGS_AT_ONCE = 30
 _ROOT = "root"
+_LONG_VERDICT = 80
 
 
 def plan_detail(request: HttpRequest, plan_id: int) -> HttpResponse:
@@ -30,13 +32,16 @@ def plan_detail(request: HttpRequest, plan_id: int) -> HttpResponse:
     findings = visible_findings(viewer_of(request), plan)
     groups = grouped(findings)
     shown = groups if "findings" in request.GET else groups[:_FINDINGS_AT_ONCE]
+    # A verdict's clauses come the worst first.
+    headline, *rest = plan.verdict.split("; ", int(len(plan.verdict) > _LONG_VERDICT))
     written = Event.objects.filter(
         workspace=plan.workspace, seq__gt=plan.base_seq, cause_id=plan.pk
     )
     context = {
         "plan": plan,
+        "headline": headline,
+        "rest": "".join(rest),
         "outline": outline,
-        "findings": findings,
         "groups": shown,
         "more_groups": len(groups) - len(shown),
         "outputs": diff.of_outputs(outline.outputs),
@@ -64,8 +69,6 @@ def _changes(request: HttpRequest, plan: Plan, findings: list[Finding]) -> dict[
     runs = [[entry] for entry in chosen] if "like" in request.GET else folded(chosen, risks)
     page = paginate_list(request, runs)
     rows = plan.changes.filter(position__in=[run[0].position for run in page.items])
-    effects = Counter(entry.effect for entry in entries)
-    levels = Counter(risks.get(entry.address) for entry in entries)
     return {
         "page": page,
         "rows": [
@@ -75,10 +78,24 @@ def _changes(request: HttpRequest, plan: Plan, findings: list[Finding]) -> dict[
                 zip(rows.order_by("position"), page.items, strict=True)
             )
         ],
-        "effects": [(name, effects[name]) for name in EFFECTS if name in effects],
-        "risks": [(level, levels[level]) for level in reversed(Severity) if level in levels],
-        "modules": sorted(Counter(entry.module or _ROOT for entry in entries).items()),
         "since": since,
+    } | _filter_choices(entries, risks)
+
+
+def _filter_choices(entries: list[Entry], risks: dict[str, Severity]) -> dict[str, Any]:
+    effects = Counter(entry.effect for entry in entries)
+    levels = Counter(risks.get(entry.address) for entry in entries)
+    modules = Counter(entry.module or _ROOT for entry in entries)
+    return {
+        "effects": [
+            (name, f"{name.capitalize()} {effects[name]:,}") for name in EFFECTS if name in effects
+        ],
+        "risks": [
+            (level.value, f"{level.capitalize()} risk {levels[level]:,}")
+            for level in reversed(Severity)
+            if level in levels
+        ],
+        "modules": [(name, f"{name} ({n:,})") for name, n in sorted(modules.items())],
     }
 
 
@@ -100,4 +117,24 @@ def _filtered(
 
 
 def _drawn(row: PlannedChange) -> dict[str, Any]:
-    return {"row": row, "drawn": True, "lines": diff.of_change(row.change)}
+    """What is wholly added or removed is told by its summary, and stays folded."""
+    is_open = row.change.action in (Action.UPDATE, Action.REPLACE)
+    lines = sorted(diff.of_change(row.change), key=lambda line: not _is_forcing(line))
+    # A new object has dozens of these, which would bury the attribute that forces it.
+    unknown = [line for line in lines if row.change.action is Action.REPLACE and _is_unknown(line)]
+    return {
+        "row": row,
+        "drawn": True,
+        "is_open": is_open,
+        "lines": [line for line in lines if not (unknown and _is_unknown(line))],
+        "unknown": unknown,
+    }
+
+
+def _is_forcing(line: diff.Line) -> bool:
+    """Only an attribute that takes one line can be moved to the top."""
+    return line.depth == 0 and line.forces and bool(line.old)
+
+
+def _is_unknown(line: diff.Line) -> bool:
+    return line.depth == 0 and line.value == UNKNOWN_TEXT and not (line.forces or line.note)
