@@ -51,11 +51,11 @@ def relations_of(viewer: Viewer, subject: Span | Orphan) -> Relations:
 
 
 def _distinct(relations: list[Relation], subject: Span | Orphan) -> list[Relation]:
-    first: dict[tuple[int, str, bool], Relation] = {}
+    first: dict[tuple[int, str, int], Relation] = {}
     for relation in relations:
         other = relation.other
         if (other.workspace_id, other.object_key) != (subject.workspace_id, subject.object_key):
-            first.setdefault((other.workspace_id, other.address, relation.is_orphan), relation)
+            first.setdefault((other.workspace_id, other.address, other.object_key), relation)
     return sorted(
         first.values(), key=lambda r: (not r.is_orphan, not r.is_attribute, r.other.address)
     )[:MOST]

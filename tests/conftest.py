@@ -14,6 +14,14 @@ def pytest_collection_modifyitems(items):
     collect_garbage_seldom()
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file stays on one worker, so that its fixtures are made once; so does the shared demo."""
+    for item in items:
+        group = item.path.parent if item.path.parent.name == "browser" else item.path
+        item.add_marker(pytest.mark.xdist_group(f"{group.parent.name}.{group.stem}"))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

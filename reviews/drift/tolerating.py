@@ -1,5 +1,6 @@
 """What people have chosen to live with: acceptances, and ignore rules."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -69,15 +70,28 @@ def _changing(workspace: Workspace) -> Iterator[None]:
 
 
 def accept(viewer: Viewer, entry: DriftEntry, reason: str, until: datetime) -> None:
-    viewer.require(Right.DECIDE, entry.workspace.name)
+    if not accept_all(viewer, [entry], reason, until):
+        raise Conflict("This entry has closed, or its value has changed. Look at it again.")
+
+
+def accept_all(viewer: Viewer, entries: list[DriftEntry], reason: str, until: datetime) -> int:
+    """Returns how many it accepted: those that are still open, with the value that was seen."""
+    by_workspace: dict[Workspace, list[DriftEntry]] = defaultdict(list)
+    for entry in entries:
+        viewer.require(Right.DECIDE, entry.workspace.name)
+        by_workspace[entry.workspace].append(entry)
     if not timedelta() < until - timezone.now() <= LONGEST_ACCEPTANCE:
         raise BadRequest("An acceptance must end in the future, and within a year.")
     given = {"accepted_by": viewer.signature, "accepted_because": cleaned(reason)}
-    with _changing(entry.workspace):
-        same = DriftEntry.objects.filter(pk=entry.pk, closed_at=None, likeness=entry.likeness)
-        if not same.update(**given, accepted_until=until):
-            raise Conflict("This entry has closed, or its value has changed. Look at it again.")
-        record("drift.accepted", str(entry), workspace=entry.workspace.name, until=until)
+    accepted = 0
+    for workspace, own in by_workspace.items():
+        with _changing(workspace):
+            for entry in own:
+                same = workspace.drift.filter(pk=entry.pk, closed_at=None, likeness=entry.likeness)
+                if same.update(**given, accepted_until=until):
+                    record("drift.accepted", str(entry), workspace=workspace.name, until=until)
+                    accepted += 1
+    return accepted
 
 
 def reopen(viewer: Viewer, entry: DriftEntry) -> None:

@@ -1,6 +1,5 @@
 """The ledger of drift, and the calendar of checks."""
 
-from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -19,7 +18,6 @@ from reviews.models import DriftEntry
 from tfcore import diff
 from tfcore.drift.differences import Difference, Kind
 from tfcore.plan.verdict import counted
-from web.errors import Conflict
 from web.paging import paginate, paginate_list
 from web.parameters import text_filter
 
@@ -96,12 +94,13 @@ def _accept_groups(request: HttpRequest, entries: QuerySet[DriftEntry]) -> None:
     if not (newest and form.is_valid()):
         messages.error(request, "Choose what to accept, and give a reason and up to 365 days.")
         return
-    accepted, until = 0, form.until
-    for entry in entries.filter(likeness__in=newest).select_related("workspace"):
-        if entry.pk <= newest[entry.likeness] and viewer.may(Right.DECIDE, entry.workspace.name):
-            with suppress(Conflict):  # It has just changed, and stays on the list.
-                tolerating.accept(viewer, entry, form.cleaned_data["reason"], until)
-                accepted += 1
+    chosen = [
+        entry
+        for entry in entries.filter(likeness__in=newest).select_related("workspace")
+        if entry.pk <= newest[entry.likeness] and viewer.may(Right.DECIDE, entry.workspace.name)
+    ]
+    until = form.until
+    accepted = tolerating.accept_all(viewer, chosen, form.cleaned_data["reason"], until)
     messages.success(request, f"Accepted {counted(accepted, 'difference')} until {until:%Y-%m-%d}.")
 
 

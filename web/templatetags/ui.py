@@ -15,6 +15,7 @@ from django.utils.safestring import SafeString, mark_safe
 from tfcore import diff
 from tfcore.addresses import module_of
 from tfcore.plan.verdict import counted
+from web import diffs
 from web.links import absolute
 from web.paging import COUNT_LIMIT
 
@@ -28,7 +29,6 @@ _UNITS = (
     ("minute", 60),
 )
 _MOST_NAMED = 20
-_SIGN_CLASSES = {"+": "added", "-": "removed", "~": "changed"}
 
 
 @register.simple_tag
@@ -184,11 +184,6 @@ def quoted(text: str) -> str:
     return shlex.quote(str(text))
 
 
-@register.inclusion_tag("web/diff.html")
-def diff_lines(lines: list[diff.Line], fold: bool = True) -> dict[str, Any]:
-    return {"runs": diff.folded(lines) if fold else [(False, lines)]}
-
-
-@register.filter
-def line_class(line: diff.Line) -> str:
-    return f"line d{line.depth} {_SIGN_CLASSES.get(line.sign, '')}".rstrip()
+@register.simple_tag
+def diff_lines(lines: list[diff.Line], fold: bool = True) -> SafeString:
+    return diffs.draw(lines, fold=fold)
