@@ -4,22 +4,19 @@ import pytest
 
 from tests import servers
 from tests.drivers import Api, Bucket, s3_client, signed_in
-from tfportal.startup import collect_garbage_seldom
+from tfcore.garbage import collect_garbage_seldom
 
 
-@pytest.hookimpl(trylast=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """The longest go first, so that no core is left idle at the end."""
-    items.sort(key=lambda item: not item.get_closest_marker("system"))
-    collect_garbage_seldom()
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """A file stays on one worker, so that its fixtures are made once; so does the shared demo."""
+    # A file stays on one worker, so that its fixtures are made once; so does the shared demo.
     for item in items:
         group = item.path.parent if item.path.parent.name == "browser" else item.path
         item.add_marker(pytest.mark.xdist_group(f"{group.parent.name}.{group.stem}"))
+    yield
+    # The longest go first, so that no core is left idle at the end.
+    items.sort(key=lambda item: not item.get_closest_marker("system"))
+    collect_garbage_seldom()
 
 
 @pytest.hookimpl(wrapper=True)

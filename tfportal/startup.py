@@ -15,6 +15,8 @@ from django.db import DatabaseError, OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
+from tfcore.garbage import collect_garbage_seldom
+
 _MIGRATION_LOCK = 0x7466706F7274616C
 
 
@@ -25,11 +27,6 @@ def load() -> None:
     django.setup()
     gc.freeze()  # What is loaded stays, so neither a collection nor the exit need look at it.
     sys.excepthook = _log_crash
-
-
-def collect_garbage_seldom() -> None:
-    """Reading a state makes millions of short-lived values, and none of them form cycles."""
-    gc.set_threshold(100_000, 20, 20)
 
 
 def _log_crash(_kind: object, error: BaseException, _traceback: object) -> None:

@@ -81,12 +81,10 @@ def _lost(workspace: Workspace) -> dict[int, Orphan]:
     left = Event.objects.filter(
         workspace=workspace, kind__in=(Kind.FORGOTTEN, Kind.REMOVED, Kind.DESTROYED)
     )
-    lost = unmanaged(left).annotate(reason=reason).exclude(reason=None)
-    return {
-        event.object_key: _orphan(event, event.reason)
-        for event in lost
-        if not is_logical(event.type)
-    }
+    judged = tuples(unmanaged(left).annotate(reason=reason), "pk", "type", "reason")
+    reasons = {pk: why for pk, kind, why in judged if why and not is_logical(kind)}
+    lost = Event.objects.in_bulk(reasons)
+    return {event.object_key: _orphan(event, reasons[pk]) for pk, event in lost.items()}
 
 
 def _apply_rulings(workspace: Workspace, found: dict[int, Orphan]) -> None:

@@ -310,10 +310,10 @@ def test_two_readers_of_one_batch_store_it_once(bucket, api, monkeypatch):
     listing.poll(bucket.watch())
     write = reading.write
 
-    def overtaken(batch):
+    def overtaken(*arguments):
         monkeypatch.setattr(reading, "write", write)
         reading.read_batch(bucket.workspace())
-        return write(batch)
+        return write(*arguments)
 
     monkeypatch.setattr(reading, "write", overtaken)
     reading.read_batch(bucket.workspace())

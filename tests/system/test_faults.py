@@ -198,7 +198,10 @@ def test_two_workers_and_two_schedulers_through_restarts(
 
         # With its lease gone, a second worker takes a workspace that the first is still reading.
         gate.wait()
-        query(portal.env, "UPDATE jobs_job SET holder = '', lease_until = NULL WHERE kind = 'read'")
+        query(
+            portal.env,
+            "UPDATE jobs_job SET holder = '', lease_until = NULL WHERE kind LIKE 'read%'",
+        )
         wait_for(lambda: len(gate.held) > len(set(gate.held)), "a second reader")
         gate.opened.set()
         ends_as(portal, undisturbed)

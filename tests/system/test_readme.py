@@ -1,8 +1,7 @@
-"""The README's commands, in a copy of the checkout whose pip has nothing left to download."""
+"""The README's commands. The browser tests share the demo that its first one starts."""
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -11,47 +10,17 @@ from pathlib import Path
 import pytest
 
 from tests.builders import change, plan, resource, state
-from tests.servers import program, wait_for
+from tests.servers import wait_for
 from tests.system.installation import Installation
+from tests.system.readme import INSTALL, OWN_STATES, REVIEW, ROOT, TEST, check_out, serving
 
 pytestmark = pytest.mark.system
-ROOT = Path(__file__).parents[2]
-BLOCKS = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-# A command that is added to the README fails here, until it is run below.
-DEMO, OWN_STATES, INSTALL, REVIEW, TEST = (
-    line.partition("#")[0].strip() for block in BLOCKS for line in block.splitlines()
-)
 
 
-@pytest.fixture
-def checkout(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
-    for name in ("pyproject.toml", "requirements.txt", "requirements-dev.txt"):
-        shutil.copy(ROOT / name, tmp_path)
-    (programs := tmp_path / ".venv" / "bin").mkdir(parents=True)
-    (programs / "pip").symlink_to(program("true"))
-    for name in ("tfportal", "pytest"):
-        (programs / name).symlink_to(Path(sys.executable).with_name(name))
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
-
-
-def serving(portal, command):
-    return portal.process("sh", "-c", f"exec {command} --port {portal.port}", port=portal.port)
-
-
-def test_with_no_source_the_demo_is_served_from_a_folder_of_its_own(checkout, embedded, page):
-    with serving(embedded, DEMO):
-        page.goto(embedded.sign_in_link())
-        assert "This is a demo estate" in page.content()
-        assert page.get_by_role("link", name="prod/shop", exact=True).count() == 1
-    assert embedded.run("source", "list").stdout == ""
-
-
-def test_a_bucket_is_read_on_a_machine_that_has_no_data_yet(checkout, s3):
+def test_a_bucket_is_read_on_a_machine_that_has_no_data_yet(tmp_path, s3):
     s3.create_bucket(Bucket="bucket")
     s3.put_object(Bucket="bucket", Key="prefix/app.tfstate", Body=state(resource("a_b.c", id="c")))
-    portal = Installation(checkout)
+    portal = Installation(tmp_path)
     with serving(portal, OWN_STATES):
         assert portal.sign_in_link().startswith(portal.url)
         assert wait_for(lambda: portal.items("resources"))[0]["address"] == "a_b.c"
@@ -87,5 +56,6 @@ def test_the_installed_command_reviews_a_plan(tmp_path):
     assert json.loads(printed)["counts"]["destroy"] == 1
 
 
-def test_the_tests_start(checkout):
-    assert subprocess.check_output(f"{TEST} --version", shell=True).startswith(b"pytest ")
+def test_the_tests_start(tmp_path):
+    printed = subprocess.check_output(f"{TEST} --version", shell=True, cwd=check_out(tmp_path))
+    assert printed.startswith(b"pytest ")

@@ -22,7 +22,10 @@ def test_from_plan_to_history_naming_the_approver(embedded, bucket, page, tmp_pa
         expect(page.locator("main")).to_contain_text("Approved by reviewer")
 
     with embedded.embedded(bucket.url):
-        page.goto(embedded.run("user", "add", "reviewer", "--role", "approver").stdout.strip())
+        # Not in the tab: the overview reloads itself when the first listing ends.
+        page.request.get(
+            embedded.run("user", "add", "reviewer", "--role", "approver").stdout.strip()
+        )
         stack.plan(CODE.format("one"))
         assert (run("submit", "plan.json"), run("gate", "plan.json")) == (0, 3)
         approve()

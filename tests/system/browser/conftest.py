@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests import servers
+from tests.system import readme
 from tests.system.installation import Installation
 
 expect.set_options(timeout=60_000)  # A busy machine is no failure.
@@ -15,7 +16,7 @@ expect.set_options(timeout=60_000)  # A busy machine is no failure.
 @pytest.fixture(scope="session")
 def demo(aws, tmp_path_factory):
     portal = Installation(tmp_path_factory.mktemp("demo"), TFPORTAL_POLL_SECONDS="60")
-    with portal.embedded("--or-demo"):
+    with readme.serving(portal, readme.DEMO):
         yield portal
 
 

@@ -11,7 +11,7 @@ from tests.builders import resource, state
 from tests.recordings import Scenario
 from tfcore.plan import read_plan
 
-pytestmark = [pytest.mark.system, pytest.mark.xdist_group("demo")]
+pytestmark = pytest.mark.system
 PASSWORD = "a password for the night"
 
 
