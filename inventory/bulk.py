@@ -1,12 +1,11 @@
 """Writing and fetching many rows, at a fifth of the cost of model instances."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
 from django.core.exceptions import EmptyResultSet
-from django.db import connection, models, transaction
+from django.db import connection, models
 
 T = TypeVar("T")
 
@@ -29,19 +28,11 @@ def insert(
             cursor.executemany(statement, rows)  # type: ignore[arg-type]  # Any iterable will do.
 
 
-@contextmanager
-def one_commit() -> Iterator[None]:
-    """For many small transactions in a row. SQLite writes each page that a commit touches whole.
-
-    PostgreSQL does not, and there the locks of several workspaces could end in a deadlock.
-    """
+def keep_log_short() -> None:
+    """Call it after a large commit. Writers that take turns never let SQLite's log start over."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
-        yield
         return
-    with transaction.atomic():
-        yield
     with connection.cursor() as cursor:
-        # Writers that take turns without a pause never let the log start over.
         if cursor.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()[1] > _MOST_LOGGED_PAGES:
             (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
             cursor.execute("PRAGMA busy_timeout=3000")  # It holds up writers while it waits.
@@ -68,13 +59,17 @@ def chunks(items: Iterable[T], size: int = 900) -> Iterator[list[T]]:
 
 
 def update(rows: Sequence[models.Model], fields: Sequence[str]) -> None:
-    """`bulk_update` for plain integers and text, without its CASE expression for each value."""
+    """`bulk_update`, without its CASE expression for each value."""
     if not rows:
         return
     quote, meta = connection.ops.quote_name, rows[0]._meta
-    assignments = ", ".join(f"{quote(field)} = %s" for field in fields)
+    columns = [field for field in meta.fields if field.attname in fields]
+    assignments = ", ".join(f"{quote(field.attname)} = %s" for field in columns)
     with connection.cursor() as cursor:
         cursor.executemany(
             f"UPDATE {quote(meta.db_table)} SET {assignments} WHERE id = %s",
-            [[*(getattr(row, field) for field in fields), row.pk] for row in rows],
+            [
+                [*(f.get_db_prep_save(getattr(row, f.attname), cursor.db) for f in columns), row.pk]
+                for row in rows
+            ],
         )

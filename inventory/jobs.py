@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from inventory.history import orphans
-from inventory.history.settling import RECHECK_REFERENCES, settle
+from inventory.history.settling import RECHECK_REFERENCES, settle, settle_newcomers
 from inventory.live import checking
 from inventory.models import CloudAccount, Source, Workspace
 from inventory.stores import StoreError
@@ -52,6 +52,7 @@ def poll(source_id: int) -> None:
 def read_heads(group: int) -> None:
     try:
         heads.read_group(group)
+        settle_newcomers(heads.members(group))
     finally:  # Whatever went wrong with one of them must not hold up the others.
         left = reading.unfinished(Source.objects.all()).filter(pk__in=heads.members(group))
         enqueue(READ, left.values_list("pk", flat=True))

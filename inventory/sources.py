@@ -57,7 +57,7 @@ def _retry_gaps(workspaces: QuerySet[Workspace]) -> None:
         with transaction.atomic():
             locked = workspace.lock()
             gaps.filter(workspace=locked).update(status=Version.Status.PENDING)
-            summarise(locked)
+            summarise([locked])
 
 
 def ask_for_everything(source: Source) -> None:

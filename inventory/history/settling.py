@@ -4,13 +4,14 @@ Each step reads other workspaces and writes only its own, so workers never wait 
 """
 
 from collections import defaultdict
+from collections.abc import Collection
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from inventory.bulk import tuples
 from inventory.history import duplicates, marks, orphans, transfers
-from inventory.models import Duplicate, Event, Workspace
+from inventory.models import Duplicate, Event, Span, Workspace
 from inventory.signals import history_changed
 from jobs.queue import enqueue
 from tfcore.history import Kind
@@ -34,7 +35,7 @@ def unsettling(workspace: Workspace, since: int) -> dict[str, int]:
 
 
 def settle(workspace: Workspace) -> None:
-    with transaction.atomic(savepoint=False):
+    with transaction.atomic():
         locked = workspace.lock()
         if locked.unsettled_from is None:
             return
@@ -46,10 +47,29 @@ def settle(workspace: Workspace) -> None:
     for peer in Workspace.objects.filter(pk__in=peers) if peers else ():
         with transaction.atomic():
             _relate(peer.lock(), shared[peer.pk])
-    if Event.objects.filter(seen=Kind.REMOVED).exists():
-        enqueue(RECHECK_REFERENCES, [0])
+    _ask_for_recheck()
     # Last, so that a process killed above leaves the work to the next.
     Workspace.objects.filter(pk=locked.pk, revision=locked.revision).update(unsettled_from=None)
+
+
+def settle_newcomers(ids: Collection[int]) -> None:
+    """Those whose first version has no consequences, as most have none. It leaves the others."""
+    own = Event.objects.filter(workspace__in=ids)
+    others = Event.objects.filter(object_key=OuterRef("object_key"))
+    sharing = own.filter(Exists(others.exclude(workspace=OuterRef("workspace"))))
+    troubled = Span.objects.filter(Q(tainted=True) | ~Q(deposed=""), workspace__in=ids)
+    eventful = {pk for rows in (sharing, troubled) for (pk,) in tuples(rows, "workspace_id")}
+    _ask_for_recheck()
+    # A plan or a second version would have raised the revision.
+    quiet = Workspace.objects.filter(
+        pk__in=set(ids) - eventful, revision=1, head_seq=1, read_seq=1, deleted=False
+    )
+    quiet.update(unsettled_from=None)
+
+
+def _ask_for_recheck() -> None:
+    if Event.objects.filter(seen=Kind.REMOVED).exists():
+        enqueue(RECHECK_REFERENCES, [0])
 
 
 def _shared_objects(workspace: Workspace, since: int) -> dict[int, set[int]]:

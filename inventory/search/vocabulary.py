@@ -1,33 +1,34 @@
 """Which workspaces can have an address that contains a word, without reading every address."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from django.db.models import Q, QuerySet
 
+from inventory.bulk import tuples
 from inventory.models import Vocabulary, Workspace
 
 # Lower case only, since the two databases disagree on the case of other letters.
 _PIECE = re.compile(r"[a-z0-9_-]+")
 
 
-def learn(workspace: Workspace, addresses: Iterable[str]) -> None:
-    """Call it on the locked workspace, with each address that gets a span."""
-    pieces = set(_PIECE.findall(" ".join(addresses).lower()))
-    if not pieces:
-        return
-    row = Vocabulary.objects.filter(workspace=workspace)
-    known = row.values_list("pieces", flat=True).first()
-    if known is None:
-        Vocabulary.objects.create(workspace=workspace, pieces=" ".join(sorted(pieces)))
-    elif not pieces.issubset(held := known.split()):
-        row.update(pieces=" ".join(sorted(pieces.union(held))))
+def learn(addresses: Mapping[int, Iterable[str]]) -> None:
+    """By locked workspace, each address that gets a span."""
+    known = dict(tuples(Vocabulary.objects.filter(workspace__in=addresses), "pk", "pieces"))
+    grown = []
+    for pk, own in addresses.items():
+        old = known.get(pk, "")
+        if new := set(_PIECE.findall(" ".join(own).lower())).difference(old.split()):
+            grown.append(Vocabulary(workspace_id=pk, pieces=" ".join([old, *sorted(new)])))
+    Vocabulary.objects.bulk_create(
+        grown, update_conflicts=True, update_fields=["pieces"], unique_fields=["workspace"]
+    )
 
 
 def learn_anew(workspace: Workspace) -> None:
     """After addresses have been masked, since a key can be a secret."""
     Vocabulary.objects.filter(workspace=workspace).delete()
-    learn(workspace, workspace.span_set.values_list("address", flat=True).distinct())
+    learn({workspace.pk: workspace.span_set.values_list("address", flat=True).distinct()})
 
 
 def naming(word: str, scope: Q) -> QuerySet[Vocabulary, int]:

@@ -9,8 +9,9 @@ from functools import partial
 from django.db import connections
 from django.db.models import Sum
 
+from inventory.bulk import chunks
 from inventory.history import orphans
-from inventory.history.settling import settle
+from inventory.history.settling import settle, settle_newcomers
 from inventory.models import Source, Version, Workspace
 from inventory.stores import StoreError
 from inventory.sync import heads, reading
@@ -36,7 +37,10 @@ def read_all(sources: list[Source]) -> Iterator[int]:
     is_much = pending.aggregate(size=Sum("size", default=0))["size"] > _WORTH_SHARING_BYTES
     processes = min(os.cpu_count() or 1, unfinished.count(), _MOST_PROCESSES) if is_much else 1
     run = partial(_shared, processes=processes) if processes > 1 else _alone
-    yield from run(_read_heads, deque(sorted(set(heads.waiting(sources).values()))))
+    grouped = heads.waiting(sources)
+    yield from run(_read_heads, deque(sorted(set(grouped.values()))))
+    for newcomers in chunks(grouped):
+        settle_newcomers(newcomers)
     yield from run(_read_batch, deque(unfinished.all()))
     orphans.recheck_references()
 

@@ -5,8 +5,7 @@ from itertools import groupby
 
 from django.db.models import F, QuerySet
 
-from inventory.bulk import one_commit
-from inventory.history.settling import settle
+from inventory.bulk import keep_log_short
 from inventory.models import Source, Version
 from inventory.stores import open_store
 from inventory.sync.batch import Batch
@@ -29,9 +28,9 @@ def _unread() -> QuerySet[Version]:
 
 
 def waiting(sources: Iterable[Source]) -> dict[int, int]:
-    """The group of each workspace that has a small head, and nothing read yet."""
+    """The group of each workspace with a small head and nothing read, if there are many."""
     found = _unread().filter(workspace__source__in=sources).values_list("workspace", flat=True)
-    return {pk: pk // GROUP_SIZE for pk in found}
+    return {pk: pk // GROUP_SIZE for pk in found} if len(found) >= GROUP_SIZE else {}
 
 
 def members(group: int) -> range:
@@ -39,7 +38,7 @@ def members(group: int) -> range:
 
 
 def read_group(group: int) -> int:
-    """Returns how many it read. Any that a fault holds up are left for `reading.read_batch`."""
+    """Returns how many it read, unsettled. Any that a fault holds up are left pending."""
     heads = _unread().filter(workspace__in=members(group)).select_related("workspace__source")
     batches = [
         Batch(head.workspace, None, [head], None, set(), set())
@@ -51,9 +50,7 @@ def read_group(group: int) -> int:
         for batch in own:
             if fill(batch, files):
                 break
-    filled = [(batch, Rows(batch)) for batch in batches if batch.done]
-    with one_commit():
-        for batch, rows in filled:
-            if not write(batch, rows):
-                settle(batch.workspace)
+    filled = [Rows(batch) for batch in batches if batch.done]
+    write(filled)
+    keep_log_short()
     return len(filled)

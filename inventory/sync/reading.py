@@ -55,7 +55,7 @@ def read_batch(workspace: Workspace) -> bool:
         return False
     wanted = [(workspace.key, version) for version in batch.wanted]
     fault = fill(batch, downloads(open_store(workspace.source), wanted))
-    more = write(batch, Rows(batch)) if batch.done else True
+    more = bool(write([Rows(batch)])) if batch.done else True
     if fault:
         workspace.store(error=f"{workspace.key} cannot be read for now: {fault}.")
         raise fault

@@ -1,7 +1,6 @@
 """The columns of spans, terms and events, worked out before the database is locked."""
 
 from collections.abc import Iterable
-from operator import itemgetter
 from sys import intern
 from typing import Any
 
@@ -47,21 +46,21 @@ class _Facts(msgspec.Struct, gc=False):
 
 class Rows:
     def __init__(self, batch: Batch) -> None:
+        self.batch = batch
         self._workspace_id = workspace_id = batch.workspace.pk
         instances = {
             i for step in batch.steps for side in (step.gone, step.come) for i in side.values()
         }
         self.read_bodies = {i.body_mac: i.body for i in instances if i.body}
-        # Of those bodies, in the order of their index.
         self.terms: list[tuple[str, int, int, int]] = []
         self._facts: dict[int, _Facts] = {}
         for mac, text in self.read_bodies.items():
             found = terms_of(self._learn(mac, text).attributes).items()
             self.terms += [(term, workspace_id, mac, 1 if own else 0) for term, own in found]
-        self.terms.sort(key=itemgetter(0))
         for macs in chunks({i.body_mac for i in instances} - self.read_bodies.keys()):
             for mac, stored in tuples(StoredBody.objects.filter(pk__in=macs), "pk", "json"):
                 self._learn(mac, stored.encode())
+        self.events = [(step, self._events(step)) for step in batch.steps]
 
     def _learn(self, mac: int, text: bytes) -> Body:
         body = Body.load(text)
@@ -107,7 +106,7 @@ class Rows:
             facts.region,
         )
 
-    def events(self, step: Step) -> list[tuple[Any, ...]]:
+    def _events(self, step: Step) -> list[tuple[Any, ...]]:
         previous, version = step.previous, step.version
         observations = observe(
             self._held(step.gone.values()),

@@ -1,18 +1,34 @@
 """Giving listed versions their place in a workspace's order."""
 
-from operator import countOf, itemgetter
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from inventory.bulk import tuples
+from inventory.bulk import tuples, update
 from inventory.history.settling import mark_unsettled
 from inventory.lookup import new_workspace
 from inventory.models import HEAD, Event, Source, Span, Version, Workspace
 from inventory.stores import Listed, Store
 
 Status = Version.Status
+
+_SUMMARY = (
+    "head_seq read_seq resource_count terraform_version deleted changed_at error version_count "
+    "pending_count"
+).split()
+
+
+class Progress(NamedTuple):
+    """How far one version has been read."""
+
+    pk: int
+    seq: int
+    status: str
+    deleted: bool
 
 
 def list_versions(workspace: Workspace, store: Store, *, whole: bool = False) -> None:
@@ -43,13 +59,12 @@ def record_versions(workspace: Workspace, listed: list[Listed]) -> bool:
             elif fresh:
                 _insert_before(locked, known[version.ref] + shift, fresh)
                 shift, fresh = shift + len(fresh), []
-        rows = [_row(locked, version) for version in fresh] or _unlisted_change(locked, listed)
-        for seq, row in enumerate(rows, locked.head_seq + shift + 1):
-            row.seq = seq
+        rows = _rows(locked, fresh, locked.head_seq + shift + 1) or _unlisted_change(locked, listed)
         Version.objects.bulk_create(rows)
         mark = listed[-1].mark if listed else ""
         if rows or shift or mark != locked.mark:
-            summarise(locked, mark=mark)
+            locked.mark = mark
+            summarise([locked], "mark")
         if rows:
             mark_unsettled(locked, rows[0].seq)
     workspace.head_seq = locked.head_seq
@@ -58,23 +73,25 @@ def record_versions(workspace: Workspace, listed: list[Listed]) -> bool:
 
 def record_new_keys(source: Source, histories: list[list[Listed]]) -> None:
     """Make a workspace for each, at once. Raises IntegrityError if one exists by now."""
-    versions: list[Version] = []
-    for listed in histories:
-        workspace = new_workspace(source, listed[-1].key)
-        rows = [_row(workspace, version) for version in listed]
-        for seq, row in enumerate(rows, 1):
-            row.seq = seq
-        summary = _summary(rows[-1], None, [(row.deleted, row.status) for row in rows])
-        vars(workspace).update(summary, mark=listed[-1].mark, unsettled_from=1)
-        versions += rows
+    workspaces = [new_workspace(source, listed[-1].key) for listed in histories]
+    versions = []
+    for workspace, listed in zip(workspaces, histories, strict=True):
+        workspace.mark, workspace.unsettled_from = listed[-1].mark, 1
+        versions += _rows(workspace, listed, 1)
     with transaction.atomic():
-        Workspace.objects.bulk_create(version.workspace for version in versions if version.seq == 1)
+        Workspace.objects.bulk_create(workspaces)
         Version.objects.bulk_create(versions)
+        summarise(workspaces)
 
 
-def _row(workspace: Workspace, listed: Listed) -> Version:
+def _rows(workspace: Workspace, listed: list[Listed], first_seq: int) -> list[Version]:
+    return [_row(workspace, version, seq) for seq, version in enumerate(listed, first_seq)]
+
+
+def _row(workspace: Workspace, listed: Listed, seq: int) -> Version:
     return Version(
         workspace=workspace,
+        seq=seq,
         s3_id=listed.version_id,
         etag=listed.etag,
         modified=listed.modified,
@@ -90,7 +107,7 @@ def _unlisted_change(workspace: Workspace, listed: list[Listed]) -> list[Version
     current = listed[-1] if listed else Listed(workspace.key, timezone.now(), deleted=True)
     if head is None or head.ref == current.ref or (head.deleted and current.deleted):
         return []
-    row = _row(workspace, current)
+    row = _row(workspace, current, head.seq + 1)
     row.modified, row.restored = timezone.now(), not current.deleted
     return [row]
 
@@ -103,36 +120,34 @@ def _insert_before(workspace: Workspace, seq: int, listed: list[Listed]) -> None
     spans = Span.objects.filter(workspace=workspace)
     spans.filter(after__gte=seq).update(after=F("after") + by)
     spans.filter(upto__gte=seq, upto__lt=HEAD).update(upto=F("upto") + by)
-    rows = [_row(workspace, version) for version in listed]
-    for position, row in enumerate(rows, seq):
-        row.seq = position
-    Version.objects.bulk_create(rows)
+    Version.objects.bulk_create(_rows(workspace, listed, seq))
     mark_unsettled(workspace, seq)
 
 
-def summarise(workspace: Workspace, **also: object) -> None:
-    """Copy onto the locked workspace what lists show of its versions."""
-    versions = workspace.versions.order_by("-seq")
-    head = versions.first()
-    read = (
-        head
-        if head is None or head.status == Status.READ
-        else versions.filter(status=Status.READ).first()
-    )
-    workspace.store(**_summary(head, read, tuples(versions, "deleted", "status")), **also)
-
-
-def _summary(
-    head: Version | None, read: Version | None, listed: list[tuple[bool, str]]
-) -> dict[str, object]:
-    return {
-        "head_seq": head.seq if head else 0,
-        "read_seq": read.seq if read else 0,
-        "resource_count": read.resource_count if read else 0,
-        "terraform_version": read.terraform_version if read else "",
-        "deleted": bool(head and head.deleted),
-        "changed_at": head.modified if head else None,
-        "error": head.error if head and head.status != Status.READ else "",
-        "version_count": sum(not deleted for deleted, _ in listed),
-        "pending_count": countOf(map(itemgetter(1), listed), Status.PENDING),
+def summarise(workspaces: list[Workspace], *also: str) -> None:
+    """Copy onto locked workspaces what lists show of their versions; store `also` with it."""
+    listed = statuses_of(workspaces)
+    newest = {
+        pk: (rows[-1].pk, next((row.pk for row in rows[::-1] if row.status == Status.READ), 0))
+        for pk, rows in listed.items()
     }
+    loaded = Version.objects.in_bulk({pk for pair in newest.values() for pk in pair})
+    for workspace in workspaces:
+        rows = listed.get(workspace.pk, [])
+        head, read = map(loaded.get, newest.get(workspace.pk, (0, 0)))
+        workspace.head_seq, workspace.read_seq = head.seq if head else 0, read.seq if read else 0
+        workspace.resource_count = read.resource_count if read else 0
+        workspace.terraform_version = read.terraform_version if read else ""
+        workspace.deleted = bool(head and head.deleted)
+        workspace.changed_at = head.modified if head else None
+        workspace.error = head.error if head and head is not read else ""
+        workspace.version_count = sum(not row.deleted for row in rows)
+        workspace.pending_count = sum(row.status == Status.PENDING for row in rows)
+    update(workspaces, (*_SUMMARY, *also))
+
+
+def statuses_of(workspaces: list[Workspace]) -> dict[int, list[Progress]]:
+    """By workspace, the oldest first."""
+    versions = Version.objects.filter(workspace__in=workspaces).order_by("workspace", "seq")
+    rows = tuples(versions, "workspace_id", *Progress._fields)
+    return {pk: [Progress(*row[1:]) for row in own] for pk, own in groupby(rows, key=itemgetter(0))}

@@ -1,7 +1,8 @@
 """Storing a batch: its new bodies and terms, the spans that it changes, and its events."""
 
 from collections.abc import Iterator
-from itertools import starmap
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from django.db import transaction
@@ -13,7 +14,7 @@ from inventory.models import HEAD, Event, Span, StoredBody, Term, Version, Works
 from inventory.search import vocabulary
 from inventory.sync.batch import Batch, Step
 from inventory.sync.rows import EVENT_COLUMNS, SPAN_COLUMNS, Rows
-from inventory.sync.versions import summarise
+from inventory.sync.versions import Progress, statuses_of, summarise
 from tfcore.state import Instance, Place
 
 Status = Version.Status
@@ -32,50 +33,56 @@ _READ_FIELDS = (
 )
 
 
-def write(batch: Batch, rows: Rows) -> bool:
-    """Returns whether versions may still be pending."""
-    with transaction.atomic(savepoint=False):
-        workspace = batch.workspace.lock()
-        pending = _still_pending(workspace, batch)
-        if pending is None:
-            return True
-        update(batch.done, _READ_FIELDS)
-        _write_bodies(batch, rows)
-        _write_spans(batch, rows)
-        if batch.after:
-            Event.objects.filter(workspace=workspace, seq=batch.after.seq).delete()
-        # Until a version's predecessor has been tried, nothing can be said of what it changed.
-        settled = [
-            step
-            for step in batch.steps
-            if not any(_seq(step.previous) < seq < step.version.seq for seq in pending)
-        ]
-        insert(Event, EVENT_COLUMNS, (row for step in settled for row in rows.events(step)))
-        census = {} if batch.after else _census(workspace)
-        summarise(workspace, **census, **unsettling(workspace, batch.done[0].seq))
-    batch.workspace.pending_count = workspace.pending_count
-    return workspace.pending_count > 0
+def write(prepared: list[Rows]) -> set[int]:
+    """Each batch is of another workspace. Returns those in which versions may still be pending.
+
+    Many go into one commit, since SQLite writes each page that a commit touches whole.
+    """
+    ids = {rows.batch.workspace.pk for rows in prepared}
+    with transaction.atomic():
+        lockable = Workspace.objects.select_for_update(no_key=True).order_by("pk")
+        locked = {workspace.pk: workspace for workspace in lockable.filter(pk__in=ids)}
+        statuses = statuses_of(list(locked.values()))
+        pending = {
+            rows: _still_pending(rows.batch, statuses.get(rows.batch.workspace.pk, []))
+            for rows in prepared
+        }
+        current = {rows: seqs for rows, seqs in pending.items() if seqs is not None}
+        update([version for rows in current for version in rows.batch.done], _READ_FIELDS)
+        _write_bodies(list(current))
+        _write_spans(list(current))
+        _write_events(current)
+        written = [locked[rows.batch.workspace.pk] for rows in current]
+        _count([locked[rows.batch.workspace.pk] for rows in current if not rows.batch.after])
+        for workspace, rows in zip(written, current, strict=True):
+            vars(workspace).update(unsettling(workspace, rows.batch.done[0].seq))
+        summarise(written, "providers", "secret_count", "unsettled_from", "revision")
+    for workspace, rows in zip(written, current, strict=True):
+        rows.batch.workspace.pending_count = workspace.pending_count
+    return locked.keys() - {workspace.pk for workspace in written if not workspace.pending_count}
 
 
-def _census(workspace: Workspace) -> dict[str, Any]:
-    current = Span.objects.current().filter(workspace=workspace).values_list("provider")
-    counts = list(current.annotate(all=Count("pk"), secret=Count("pk", filter=Q(has_secrets=True))))
-    return {
-        "providers": {provider: number for provider, number, _ in counts},
-        "secret_count": sum(secrets for *_, secrets in counts),
-    }
+def _count(workspaces: list[Workspace]) -> None:
+    """For those with a new head."""
+    by_id = {workspace.pk: workspace for workspace in workspaces}
+    for workspace in workspaces:
+        workspace.providers, workspace.secret_count = {}, 0
+    current = Span.objects.current().filter(workspace__in=by_id)
+    for pk, provider, number, secrets in current.values_list("workspace", "provider").annotate(
+        all=Count("pk"), secret=Count("pk", filter=Q(has_secrets=True))
+    ):
+        by_id[pk].providers[provider] = number
+        by_id[pk].secret_count += secrets
 
 
 def _seq(version: Version | None) -> int:
     return version.seq if version else 0
 
 
-def _still_pending(workspace: Workspace, batch: Batch) -> list[int] | None:
+def _still_pending(batch: Batch, versions: list[Progress]) -> list[int] | None:
     """The seqs that stay pending around the batch; None if another process got there first."""
-    around = workspace.versions.filter(
-        seq__gte=_seq(batch.before), seq__lte=_seq(batch.after) or HEAD
-    )
-    found = {pk: (seq, status) for pk, seq, status in tuples(around, "pk", "seq", "status")}
+    low, high = _seq(batch.before), _seq(batch.after) or HEAD
+    found = {v.pk: (v.seq, v.status) for v in versions if low <= v.seq <= high}
     expected = {version.pk: (version.seq, Status.PENDING) for version in batch.done}
     expected |= {
         version.pk: (version.seq, Status.READ) for version in (batch.before, batch.after) if version
@@ -86,33 +93,53 @@ def _still_pending(workspace: Workspace, batch: Batch) -> list[int] | None:
     return [seq for seq, status in others if status == Status.PENDING]
 
 
-def _write_bodies(batch: Batch, rows: Rows) -> None:
-    workspace_id = batch.workspace.pk
-    new = rows.read_bodies | batch.outputs
-    if batch.before or batch.after:
-        for macs in chunks(list(new)):
+def _write_bodies(prepared: list[Rows]) -> None:
+    new: dict[int, tuple[int, bytes]] = {}
+    for rows in prepared:
+        batch, texts = rows.batch, rows.read_bodies | rows.batch.outputs
+        for macs in chunks(list(texts)) if batch.before or batch.after else ():
             for (stored,) in tuples(StoredBody.objects.filter(pk__in=macs), "pk"):
-                del new[stored]
-    insert(
-        StoredBody,
-        ("id", "workspace_id", "json"),
-        ((mac, workspace_id, new[mac].decode()) for mac in sorted(new)),
-    )
-    terms = (term for term in rows.terms if term[2] in new)
+                del texts[stored]
+        new |= {mac: (batch.workspace.pk, texts[mac]) for mac in sorted(texts)}
+    bodies = ((mac, workspace_id, text.decode()) for mac, (workspace_id, text) in new.items())
+    insert(StoredBody, ("id", "workspace_id", "json"), bodies)
+    terms = [term for rows in prepared for term in rows.terms if term[2] in new]
+    terms.sort(key=itemgetter(0))  # In the order of their index.
     insert(Term, ("value", "workspace_id", "body_id", "own"), terms)
 
 
-def _write_spans(batch: Batch, rows: Rows) -> None:
-    """Replace the spans of each place that differs in the batch. The rest already cover it."""
+def _write_events(pending: dict[Rows, list[int]]) -> None:
+    for batch in (rows.batch for rows in pending):
+        if batch.after:
+            Event.objects.filter(workspace=batch.workspace, seq=batch.after.seq).delete()
+    # Until a version's predecessor has been tried, nothing can be said of what it changed.
+    known = (
+        events
+        for rows, seqs in pending.items()
+        for step, events in rows.events
+        if not any(_seq(step.previous) < seq < step.version.seq for seq in seqs)
+    )
+    insert(Event, EVENT_COLUMNS, chain.from_iterable(known))
+
+
+def _write_spans(prepared: list[Rows]) -> None:
+    runs = {rows: _replace_spans(rows.batch) for rows in prepared}
+    insert(Span, SPAN_COLUMNS, (rows.span(*run) for rows in prepared for run in runs[rows]))
+    vocabulary.learn(
+        {rows.batch.workspace.pk: [run[0].address for run in runs[rows]] for rows in prepared}
+    )
+
+
+def _replace_spans(batch: Batch) -> list[tuple[Instance, int, int]]:
+    """Delete the spans of each place that differs in the batch, and return their successors."""
     touched = {place for step in batch.steps for place in (*step.gone, *step.come)}
     low, high = _seq(batch.before), _seq(batch.after)
     since: dict[Place, int] = {}
     until: dict[Place, int] = {}
-    replaced, existing = [], set[Place]()
+    replaced = []
     for pk, address, deposed, after, upto in _spans_at(batch, touched):
         if (place := (address, deposed)) in touched:
             replaced.append(pk)
-            existing.add(place)
             if after < low <= upto:
                 since[place] = after
             if after < high <= upto:
@@ -122,9 +149,7 @@ def _write_spans(batch: Batch, rows: Rows) -> None:
     held = {i.place: (i, since[i.place]) for i in batch.start if i.place in since} if since else {}
     runs = [run for step in batch.steps for run in _runs_ending(step, held)]
     runs += [(instance, after, until.get(place, HEAD)) for place, (instance, after) in held.items()]
-    runs.sort(key=lambda run: (run[2], run[0].address))
-    insert(Span, SPAN_COLUMNS, starmap(rows.span, runs))
-    vocabulary.learn(batch.workspace, (address for address, _ in touched - existing))
+    return sorted(runs, key=lambda run: (run[2], run[0].address))
 
 
 def _spans_at(batch: Batch, touched: set[Place]) -> list[Any]:

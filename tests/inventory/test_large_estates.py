@@ -25,10 +25,11 @@ def name(number):
 @pytest.fixture
 def source(tmp_path, db):
     for number in range(COUNT):
+        status = {"status": "tainted"} if number == 5 else {}
         own = "orders" if number % 10 == 9 else f"other-{number}"
         content = state(
             resource("aws_sqs_queue.a", id=f"q{number}", name=own, tags={"team": "web"}),
-            resource(f'aws_iam_role.b["big-orders-{number}"]', id=f"r{number}"),
+            resource(f'aws_iam_role.b["big-orders-{number}"]', id=f"r{number}", instance=status),
             resource("aws_vpc.c", id=f"vpc-{number % (COUNT - 1):08x}"),
         )
         (path := tmp_path / f"{name(number)}.tfstate").parent.mkdir(exist_ok=True)
@@ -51,20 +52,34 @@ def test_a_first_listing_takes_a_few_queries(source):
     assert len(queries) < 20
 
 
-def test_workers_read_small_heads_in_groups_and_still_relate_them(source):
+def test_workers_read_small_heads_in_groups_and_still_relate_them(source, api):
     jobs.poll(source.pk)
     groups = list(Job.objects.filter(kind=jobs.READ_HEADS).values_list("subject", flat=True))
     assert 2 <= len(groups) <= 3
     for group in groups:
         jobs.read_heads(group)
-    assert not Job.objects.filter(kind=jobs.READ).exists()
+    eventful = list(Job.objects.filter(kind=jobs.READ).values_list("subject", flat=True))
+    assert len(eventful) <= 3
+    for workspace in eventful:
+        jobs.read(workspace)
     assert Workspace.objects.filter(resource_count=3, unsettled_from=None).count() == COUNT
     assert Duplicate.objects.count() == 2
+    assert [row["address"] for row in api.items("replacements")] == [
+        'aws_iam_role.b["big-orders-5"]'
+    ]
+
+
+def test_a_group_takes_a_few_queries(source):
+    listing.poll(source)
+    groups = heads.waiting([source])
+    with CaptureQueriesContext(connection) as queries:
+        read = sum(map(heads.read_group, set(groups.values())))
+    assert (read, len(queries) < 2 * COUNT) == (COUNT, True)
 
 
 def test_a_group_that_fails_leaves_each_workspace_a_job_of_its_own(source, monkeypatch):
     jobs.poll(source.pk)
-    monkeypatch.setattr(heads, "Rows", None)
+    monkeypatch.setattr(heads, "write", None)
     group = Job.objects.filter(kind=jobs.READ_HEADS).first().subject
     with pytest.raises(TypeError):
         jobs.read_heads(group)

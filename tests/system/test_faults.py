@@ -200,7 +200,7 @@ def test_two_workers_and_two_schedulers_through_restarts(
         gate.wait()
         query(
             portal.env,
-            "UPDATE jobs_job SET holder = '', lease_until = NULL WHERE kind LIKE 'read%'",
+            "UPDATE jobs_job SET holder = '', lease_until = NULL WHERE kind = 'read'",
         )
         wait_for(lambda: len(gate.held) > len(set(gate.held)), "a second reader")
         gate.opened.set()
