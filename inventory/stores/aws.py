@@ -13,6 +13,7 @@ import botocore.session
 from botocore import exceptions
 from botocore.config import Config
 from botocore.credentials import AssumeRoleCredentialFetcher, DeferredRefreshableCredentials
+from botocore.loaders import create_loader
 from botocore.parsers import ResponseParserError
 from botocore.utils import parse_timestamp
 from urllib3.exceptions import HTTPError
@@ -42,6 +43,8 @@ _BAD_CREDENTIALS = frozenset(
     "SignatureDoesNotMatch TokenRefreshRequired UnrecognizedClientException".split()
 )
 _BUSY = frozenset(("SlowDown", "RequestTimeout", "RequestTimeTooSkewed", "ThrottlingException"))
+# Shared, so that a forked process need not parse the descriptions of services again.
+_MODELS = create_loader()
 _creating = threading.Lock()
 
 
@@ -61,6 +64,7 @@ def _client(
     _pid: int, service: Any, region: str, endpoint: str, role_arn: str, external_id: str
 ) -> Any:
     session: Any = botocore.session.get_session()
+    session.register_component("data_loader", _MODELS)
     session.get_component("response_parser_factory").set_parser_defaults(
         timestamp_parser=_timestamp
     )
