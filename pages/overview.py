@@ -73,7 +73,7 @@ def _workspaces(request: HttpRequest) -> dict[str, Any]:
         versions="-version_count",
         changed="-changed",
     )
-    page = paginate(request, workspaces, *sorting.order)
+    page = paginate(request, workspaces, *sorting.order, size=50)
     lines = sparklines(page.items)
     rows = [(workspace, lines[workspace.pk]) for workspace in page.items]
     return {"page": page, "sorting": sorting, "rows": rows}

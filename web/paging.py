@@ -17,7 +17,7 @@ M = TypeVar("M", bound=Model)
 
 PAGE_SIZE = 100
 COUNT_LIMIT = 10_000
-_REACHES = (10, 100)
+_REACHES = (10, 100, 1000)
 
 
 @dataclass

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TypeVar
 
-from django.db.models import Model, QuerySet, prefetch_related_objects
+from django.db.models import F, Model, QuerySet, Sum, prefetch_related_objects
 from django.http import HttpRequest
 
 from accounts.audit.chain import record
 from accounts.viewer import Viewer, viewer_of
 from inventory.models import Event, Ruling, Workspace
+from inventory.models.workspaces import WorkspaceQuerySet
 from tfcore.history import QUIET_KINDS
 from tfcore.patterns import to_regex
 from web.paging import PAGE_SIZE, Page, paginate, paginate_among
@@ -18,6 +19,7 @@ from web.parameters import end_of, start_of
 
 M = TypeVar("M", bound=Model)
 
+_QUICK_TO_SORT = 5000
 _EXPORTED = {
     "time": "at",
     "workspace": "workspace__name",
@@ -71,7 +73,7 @@ class Log:
         """Plans and workspaces are loaded afterwards: a join makes SQLite sort every match."""
         viewer = viewer_of(request)
         events = self.events(viewer)
-        if (self.workspaces or viewer.scope("name")) and not self.workspace:
+        if self._spans_many_workspaces(viewer):
             whole = self._in_period(Event.objects.all(), "at")
             page = paginate_among(request, events, whole, *self.order, size=size)
         else:
@@ -80,11 +82,24 @@ class Log:
         name_peers(viewer, page.items)
         return page
 
+    def _spans_many_workspaces(self, viewer: Viewer) -> bool:
+        """Whether it picks a large part of the estate, for which no index is in order of time."""
+        has_own_index = self.workspace or (self.type and "*" not in self.type)
+        if has_own_index or not (self.workspaces or viewer.scope("name")):
+            return False
+        picked = (
+            self._named().visible(viewer) if self.workspaces else Workspace.objects.visible(viewer)
+        )
+        size = picked.aggregate(n=Sum(F("resource_count") + F("version_count"), default=0))["n"]
+        return bool(size > _QUICK_TO_SORT)
+
+    def _named(self) -> WorkspaceQuerySet:
+        return Workspace.objects.filter(name__regex=to_regex(self.workspaces))
+
     def narrow(self, rows: QuerySet[M], time_field: str) -> QuerySet[M]:
         """To the pattern of workspaces, and the period."""
         if self.workspaces:
-            named = Workspace.objects.filter(name__regex=to_regex(self.workspaces))
-            rows = rows.filter(workspace__in=named)
+            rows = rows.filter(workspace__in=self._named())
         return self._in_period(rows, time_field)
 
     def _in_period(self, rows: QuerySet[M], time_field: str) -> QuerySet[M]:
