@@ -110,7 +110,8 @@ class Search:
 
     def _parts(self, position: list[Any]) -> Iterator[QuerySet[Span]]:
         """The results in order, from the workspace in which the last page ended."""
-        rank, start = ([OWNER, *position][-4:-2]) if position else (OWNER, 0)
+        # A position is a workspace, an address and an id, after a rank if there are words.
+        rank, start = [OWNER, *position][-4:-2] if position else (OWNER, 0)
         if self._is_narrow or not self.query.words:
             yield from (_narrow(*stretch) for stretch in self._stretches(int(start)))
             return

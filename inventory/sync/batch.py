@@ -12,6 +12,10 @@ from tfcore.state import Instance, Place, State, content_digest
 _MAX_SERIAL = 2**63 - 1
 
 
+def seq_of(version: Version | None) -> int:
+    return version.seq if version else 0
+
+
 @dataclass
 class Step:
     """From one readable version to the next. Instances that stay as they are appear in neither."""

@@ -16,7 +16,7 @@ from inventory.hashkey import hash_key
 from inventory.history.settling import settle
 from inventory.models import Source, Span, Version, Workspace
 from inventory.stores import Listed, Store, StoreError, open_store
-from inventory.sync.batch import Batch
+from inventory.sync.batch import Batch, seq_of
 from inventory.sync.rows import Rows
 from inventory.sync.versions import list_versions
 from inventory.sync.writing import write
@@ -108,7 +108,7 @@ def _snapshots(
     start, end = set[Instance](), set[Instance]()
     if not (before or after):
         return start, end
-    low, high = before.seq if before else 0, after.seq if after else 0
+    low, high = seq_of(before), seq_of(after)
     spans = Span.objects.filter(workspace=workspace, upto__gte=low or high, after__lt=high or low)
     columns = ("address", "deposed", "managed", "body_id", "value_mac", "raw_mac", "after", "upto")
     for address, deposed, managed, body, value, raw, since, upto in tuples(spans, *columns):

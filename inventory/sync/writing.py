@@ -1,9 +1,7 @@
 """Storing a batch: its new bodies and terms, the spans that it changes, and its events."""
 
-from collections.abc import Iterator
 from itertools import chain
 from operator import itemgetter
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Q
@@ -12,10 +10,10 @@ from inventory.bulk import chunks, insert, tuples, update
 from inventory.history.settling import unsettling
 from inventory.models import HEAD, Event, Span, StoredBody, Term, Version, Workspace
 from inventory.search import vocabulary
-from inventory.sync.batch import Batch, Step
+from inventory.sync.batch import Batch, seq_of
 from inventory.sync.rows import EVENT_COLUMNS, SPAN_COLUMNS, Rows
+from inventory.sync.spans import replace_spans
 from inventory.sync.versions import Progress, statuses_of, summarise
-from tfcore.state import Instance, Place
 
 Status = Version.Status
 
@@ -53,7 +51,7 @@ def write(prepared: list[Rows]) -> set[int]:
         _write_spans(list(current))
         _write_events(current)
         written = [locked[rows.batch.workspace.pk] for rows in current]
-        _count([locked[rows.batch.workspace.pk] for rows in current if not rows.batch.after])
+        _take_census([locked[rows.batch.workspace.pk] for rows in current if not rows.batch.after])
         for workspace, rows in zip(written, current, strict=True):
             vars(workspace).update(unsettling(workspace, rows.batch.done[0].seq))
         summarise(written, "providers", "secret_count", "unsettled_from", "revision")
@@ -62,7 +60,7 @@ def write(prepared: list[Rows]) -> set[int]:
     return locked.keys() - {workspace.pk for workspace in written if not workspace.pending_count}
 
 
-def _count(workspaces: list[Workspace]) -> None:
+def _take_census(workspaces: list[Workspace]) -> None:
     """For those with a new head."""
     by_id = {workspace.pk: workspace for workspace in workspaces}
     for workspace in workspaces:
@@ -75,13 +73,9 @@ def _count(workspaces: list[Workspace]) -> None:
         by_id[pk].secret_count += secrets
 
 
-def _seq(version: Version | None) -> int:
-    return version.seq if version else 0
-
-
 def _still_pending(batch: Batch, versions: list[Progress]) -> list[int] | None:
     """The seqs that stay pending around the batch; None if another process got there first."""
-    low, high = _seq(batch.before), _seq(batch.after) or HEAD
+    low, high = seq_of(batch.before), seq_of(batch.after) or HEAD
     found = {v.pk: (v.seq, v.status) for v in versions if low <= v.seq <= high}
     expected = {version.pk: (version.seq, Status.PENDING) for version in batch.done}
     expected |= {
@@ -117,62 +111,14 @@ def _write_events(pending: dict[Rows, list[int]]) -> None:
         events
         for rows, seqs in pending.items()
         for step, events in rows.events
-        if not any(_seq(step.previous) < seq < step.version.seq for seq in seqs)
+        if not any(seq_of(step.previous) < seq < step.version.seq for seq in seqs)
     )
     insert(Event, EVENT_COLUMNS, chain.from_iterable(known))
 
 
 def _write_spans(prepared: list[Rows]) -> None:
-    runs = {rows: _replace_spans(rows.batch) for rows in prepared}
+    runs = {rows: replace_spans(rows.batch) for rows in prepared}
     insert(Span, SPAN_COLUMNS, (rows.span(*run) for rows in prepared for run in runs[rows]))
     vocabulary.learn(
         {rows.batch.workspace.pk: [run[0].address for run in runs[rows]] for rows in prepared}
     )
-
-
-def _replace_spans(batch: Batch) -> list[tuple[Instance, int, int]]:
-    """Delete the spans of each place that differs in the batch, and return their successors."""
-    touched = {place for step in batch.steps for place in (*step.gone, *step.come)}
-    low, high = _seq(batch.before), _seq(batch.after)
-    since: dict[Place, int] = {}
-    until: dict[Place, int] = {}
-    replaced = []
-    for pk, address, deposed, after, upto in _spans_at(batch, touched):
-        if (place := (address, deposed)) in touched:
-            replaced.append(pk)
-            if after < low <= upto:
-                since[place] = after
-            if after < high <= upto:
-                until[place] = upto
-    for pks in chunks(replaced):
-        Span.objects.filter(pk__in=pks).delete()
-    held = {i.place: (i, since[i.place]) for i in batch.start if i.place in since} if since else {}
-    runs = [run for step in batch.steps for run in _runs_ending(step, held)]
-    runs += [(instance, after, until.get(place, HEAD)) for place, (instance, after) in held.items()]
-    return sorted(runs, key=lambda run: (run[2], run[0].address))
-
-
-def _spans_at(batch: Batch, touched: set[Place]) -> list[Any]:
-    low, high = _seq(batch.before), _seq(batch.after)
-    if not touched or not (low or high):
-        return []
-    spans = Span.objects.filter(workspace=batch.workspace)
-    spans = spans.filter(upto__gte=low or high, after__lt=high) if high else spans.current()
-    if len(touched) < 900:
-        spans = spans.filter(address__in={address for address, _ in touched})
-    return tuples(spans, "pk", "address", "deposed", "after", "upto")
-
-
-def _runs_ending(
-    step: Step, held: dict[Place, tuple[Instance, int]]
-) -> Iterator[tuple[Instance, int, int]]:
-    """Move `held`, each place's instance and the seq after which it holds, one step on."""
-    previous = _seq(step.previous)
-    for place in step.gone.keys() | step.come.keys():
-        old, after = held.pop(place, (None, previous))
-        new = step.come.get(place)
-        if old and not (new and new.body_mac == old.body_mac):
-            yield old, after, previous
-            after = previous
-        if new:
-            held[place] = new, after

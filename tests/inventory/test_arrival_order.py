@@ -238,7 +238,9 @@ def in_any_order(story, source, store, chance, monkeypatch):
     sync(source)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(2, 8))]
+)
 def test_history_is_the_same_in_any_order_and_batching(seed, install, monkeypatch):
     story = Story(seed)
     in_true_order(story, *install(story))

@@ -141,6 +141,7 @@ def test_a_gzip_bomb_is_refused_under_a_memory_cap():
 
 
 @pytest.mark.system
+@pytest.mark.long
 def test_megabyte_strings_that_nearly_fit_a_pattern_do_not_run_away():
     units = ["\n ", "password=", "password=<<A\n", "://a:", "mariadb-", "eyJ-", "?key="]
     texts = [" -p env " + unit * (1_000_000 // len(unit)) for unit in units]

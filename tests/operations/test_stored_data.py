@@ -48,6 +48,7 @@ def test_old_history_goes_only_when_asked_and_is_not_read_again(bucket, api, set
     ("name", "until"),
     [("efs-orphan", None), ("surgery", None), ("drift", "p12"), ("replacement", "p14")],
 )
+@pytest.mark.long
 def test_retention_changes_nothing_that_is_current(name, until, bucket, api, admin, settings):
     def current():
         lists = ("workspaces", "resources", "orphans", "drift", "replacements")

@@ -24,7 +24,7 @@ from tests.system.installation import HTTP, Installation
 from tests.system.s3_proxy import s3_proxy
 from tests.system.stored import query, stored
 
-pytestmark = pytest.mark.system
+pytestmark = [pytest.mark.system, pytest.mark.long]
 KEY = {"TFPORTAL_HASH_KEY": "one key, so that fingerprints can be compared"}
 
 

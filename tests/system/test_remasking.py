@@ -9,7 +9,7 @@ from tests.builders import change, plan, resource, state
 from tests.system.installation import Installation
 from tests.system.stored import query, stored
 
-pytestmark = pytest.mark.system
+pytestmark = [pytest.mark.system, pytest.mark.long]
 TEAM = {
     "TFPORTAL_SECRET_NAMES": "wallet_*, mnemonic",
     "TFPORTAL_SECRET_PATTERNS": "acme-[0-9a-f]{12}\nunlock code (?P<secret>\\w+)",

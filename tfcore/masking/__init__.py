@@ -5,7 +5,8 @@ then hides what was collected wherever else it stands.
 """
 
 from tfcore.masking.copies import Copies, Traces, secrets_in
-from tfcore.masking.masker import Draft, Masker
+from tfcore.masking.draft import Draft
+from tfcore.masking.masker import Masker
 from tfcore.masking.team import TEAM
 
 # Raise the number when the rules change, so that instances skipped as unchanged are masked again.

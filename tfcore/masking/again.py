@@ -3,7 +3,8 @@
 from tfcore.documents import Json, Values
 from tfcore.keys import HashKey
 from tfcore.masking.copies import Copies
-from tfcore.masking.masker import Draft, Masker
+from tfcore.masking.draft import Draft
+from tfcore.masking.masker import Masker
 from tfcore.masking.team import TEAM
 
 # Stored records and columns go by these names. A field that is none of them is free text.

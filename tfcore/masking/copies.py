@@ -10,8 +10,8 @@ from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
 from tfcore import addresses
 from tfcore.documents import Json
 from tfcore.identity import is_unique_id
+from tfcore.masking.draft import NAMING, Draft
 from tfcore.masking.fingerprints import Fingerprints
-from tfcore.masking.masker import NAMING, Draft
 from tfcore.masking.shapes import encoded_texts
 
 # No JSON writer or URL encoder changes these characters.

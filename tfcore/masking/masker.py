@@ -6,13 +6,12 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-import msgspec
-
 from tfcore.documents import MAX_DEPTH, Json, Values, embedded_json, encode
 from tfcore.errors import InputError
 from tfcore.identity import is_logical, is_unique_id
 from tfcore.keys import HashKey
 from tfcore.masking import marks as marking
+from tfcore.masking.draft import HANDLES, NAMING, Draft
 from tfcore.masking.fingerprints import Fingerprints
 from tfcore.masking.marks import Marks
 from tfcore.masking.names import (
@@ -31,8 +30,6 @@ from tfcore.remote_state import REMOTE_STATE
 from tfcore.schemas import schema_of
 from tfcore.values import UNKNOWN, is_empty, is_masked, leaves
 
-NAMING = ("name", "bucket", "identifier", "function_name", "family", "creation_token")
-HANDLES = ("id", "arn", "kms_key_id", "kms_key_arn", "key_id", "secret_id", "secret_arn")
 _LABELS = NAMING + HANDLES
 _PAIRS = {
     "value": ("name", "key"),
@@ -64,19 +61,6 @@ _KEY_START = re.compile(r"(?:[^\\\ue000]|\\.){0,40}")
 # PostgreSQL cannot index much more.
 _ADDRESS_BYTES = 2000
 _REMEMBERED_STRINGS = 50_000
-
-
-class Draft(msgspec.Struct, gc=False):
-    """One part of a document after the first pass."""
-
-    value: Json = None
-    # What to look for in the rest of the document. True where a name or a shape gave it away,
-    # False where it was only marked: a marked value is often a bucket's name or a host's.
-    secrets: dict[str, bool] = {}
-    # What it has under NAMING and HANDLES, which is no secret to anyone who can see the object.
-    labels: tuple[Json, ...] = ()
-    # Whether it holds base64 text, in which a search of the bytes cannot find a copy.
-    encoded: bool = False
 
 
 class Masker:

@@ -29,6 +29,7 @@ def one_of_each_kind(page, demo):
                 waiting.append(link)
 
 
+@pytest.mark.long
 def test_no_page_has_a_serious_axe_violation_or_overflows_a_phone(page, demo):
     faults, axe = [], Axe()
     for number, path in enumerate(one_of_each_kind(page, demo)):
