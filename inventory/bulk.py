@@ -40,6 +40,14 @@ def keep_log_short() -> None:
             cursor.execute(f"PRAGMA busy_timeout={patience}")
 
 
+def analyse(*tables: type[models.Model]) -> None:
+    """PostgreSQL does it by itself within a minute, and until then it scans tables whole."""
+    if connection.vendor == "postgresql":
+        names = ", ".join(connection.ops.quote_name(table._meta.db_table) for table in tables)
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {names}")
+
+
 def tuples(rows: models.QuerySet[Any], *fields: str) -> list[Any]:
     """`values_list` for plain integers and text, without a converter call for each row."""
     try:

@@ -12,8 +12,6 @@ from tfcore.identity import is_logical
 
 Status, Reason, Outcome = Orphan.Status, Orphan.Reason, Ruling.Outcome
 
-# With `=`, PostgreSQL reads every current span for each removal until it has statistics.
-_MANAGED_NOW = Q(upto__gte=HEAD, managed=True)
 _RULED: dict[str, Orphan.Status] = {
     Outcome.DISMISSED: Status.DISMISSED,
     Outcome.EXISTS: Status.CONFIRMED,
@@ -42,7 +40,7 @@ def unmanaged(events: QuerySet[Event]) -> QuerySet[Event]:
     later = Event.objects.filter(
         same_object, workspace=OuterRef("workspace"), seq__gt=OuterRef("seq")
     )
-    held = Span.objects.filter(same_object, _MANAGED_NOW)
+    held = Span.objects.current_among_few().filter(same_object, managed=True)
     return events.filter(~Exists(later), ~Exists(held), seen=Kind.REMOVED)
 
 
@@ -157,7 +155,7 @@ def _abandoned(events: QuerySet[Event]) -> dict[int, Orphan]:
 
 def _is_referred_to(*, from_elsewhere: bool = False) -> Q:
     """A condition on removals: a managed resource still mentions the removed object."""
-    holder = Span.objects.filter(_MANAGED_NOW, body=OuterRef("body"))
+    holder = Span.objects.current_among_few().filter(body=OuterRef("body"), managed=True)
     terms = Term.objects.filter(Exists(holder))
     if from_elsewhere:
         terms = terms.exclude(workspace=OuterRef("workspace"))

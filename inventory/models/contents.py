@@ -32,6 +32,10 @@ class SpanQuerySet(InWorkspace["Span"]):
     def current(self) -> Self:
         return self.filter(upto=HEAD)
 
+    def current_among_few(self) -> Self:
+        """For spans that an id or a term picks. With `=`, PostgreSQL may read every current one."""
+        return self.filter(upto__gte=HEAD)
+
     def at(self, seq: int) -> Self:
         """`seq` must be a version that was read."""
         return self.filter(after__lt=seq, upto__gte=seq)

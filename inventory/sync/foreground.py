@@ -9,10 +9,10 @@ from functools import partial
 from django.db import connections
 from django.db.models import Sum
 
-from inventory.bulk import chunks
+from inventory.bulk import analyse, chunks
 from inventory.history import orphans
 from inventory.history.settling import settle, settle_newcomers
-from inventory.models import Source, Version, Workspace
+from inventory.models import Event, Source, Span, Term, Version, Workspace
 from inventory.stores import StoreError
 from inventory.sync import heads, reading
 from jobs.children import start_pool_process
@@ -39,6 +39,8 @@ def read_all(sources: list[Source]) -> Iterator[int]:
     run = partial(_shared, processes=processes) if processes > 1 else _alone
     grouped = heads.waiting(sources)
     yield from run(_read_heads, deque(sorted(set(grouped.values()))))
+    if grouped:
+        analyse(Span, Term, Event)
     for newcomers in chunks(grouped):
         settle_newcomers(newcomers)
     yield from run(_read_batch, deque(unfinished.all()))

@@ -30,6 +30,7 @@ def test_sync_reports_an_unreadable_state_and_still_succeeds(embedded, bucket):
     assert f"{bucket.url}: 2 workspaces, 1 resource, 2 versions." in done.stdout
     assert "Skipped 1 key" in done.stdout
     assert "broken.tfstate cannot be read" in done.stderr
+    assert not list(embedded.folder.glob("data/*-wal"))
 
 
 def test_sync_fails_for_a_source_that_cannot_be_listed_and_reads_the_rest(embedded, bucket):

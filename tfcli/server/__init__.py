@@ -13,11 +13,15 @@ if TYPE_CHECKING:
 @contextmanager
 def django_loaded(*, migrated: bool = True) -> Iterator[None]:
     """Start Django, by default on an up-to-date database."""
+    from django.db import connections
+
     from tfportal import startup
 
     with refusals_explained():
         (startup.start if migrated else startup.load)()
         yield
+        if not any(connection.in_atomic_block for connection in connections.all()):
+            connections.close_all()  # Only then does SQLite fold its log into the database.
 
 
 @contextmanager
