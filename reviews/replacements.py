@@ -65,7 +65,7 @@ def _in_plans(workspaces: dict[int, Workspace]) -> Iterator[Pending]:
 
 
 def _in_states(workspaces: dict[int, Workspace]) -> Iterator[Pending]:
-    spans = Span.objects.filter(Q(tainted=True) | ~Q(deposed=""), workspace__in=workspaces)
+    spans = Span.objects.to_replace().filter(workspace__in=workspaces)
     for span in spans.current():
         workspace = workspaces[span.workspace_id]
         if span.deposed:

@@ -43,8 +43,7 @@ def settle(workspace: Workspace) -> None:
         marks.refresh(locked, locked.unsettled_from)
         shared = _shared_objects(locked, locked.unsettled_from)
         _relate(locked, shared[locked.pk])
-    peers = shared.keys() - {locked.pk}
-    for peer in Workspace.objects.filter(pk__in=peers) if peers else ():
+    for peer in Workspace.objects.filter(pk__in=shared.keys() - {locked.pk}):
         with transaction.atomic():
             _relate(peer.lock(), shared[peer.pk])
     _ask_for_recheck()
@@ -57,7 +56,7 @@ def settle_newcomers(ids: Collection[int]) -> None:
     own = Event.objects.filter(workspace__in=ids)
     others = Event.objects.filter(object_key=OuterRef("object_key"))
     sharing = own.filter(Exists(others.exclude(workspace=OuterRef("workspace"))))
-    troubled = Span.objects.filter(Q(tainted=True) | ~Q(deposed=""), workspace__in=ids)
+    troubled = Span.objects.to_replace().filter(workspace__in=ids)
     eventful = {pk for rows in (sharing, troubled) for (pk,) in tuples(rows, "workspace_id")}
     _ask_for_recheck()
     # A plan or a second version would have raised the revision.

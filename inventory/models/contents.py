@@ -10,6 +10,8 @@ from inventory.models.workspaces import InWorkspace, Workspace
 from tfcore.state import Body
 
 HEAD = 2**31 - 1
+# A query must spell it as the index does, or the index is not used.
+_TO_REPLACE = models.Q(tainted=True) | ~models.Q(deposed="")
 
 
 class StoredBody(models.Model):
@@ -35,6 +37,10 @@ class SpanQuerySet(InWorkspace["Span"]):
     def current_among_few(self) -> Self:
         """For spans that an id or a term picks. With `=`, PostgreSQL may read every current one."""
         return self.filter(upto__gte=HEAD)
+
+    def to_replace(self) -> Self:
+        """Tainted or deposed."""
+        return self.filter(_TO_REPLACE)
 
     def at(self, seq: int) -> Self:
         """`seq` must be a version that was read."""
@@ -81,7 +87,7 @@ class Span(models.Model):
             ),
             models.Index(
                 fields=["workspace"],
-                condition=models.Q(tainted=True) | ~models.Q(deposed=""),
+                condition=_TO_REPLACE,
                 name="span_to_replace",
             ),
         )

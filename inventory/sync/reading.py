@@ -50,7 +50,7 @@ def refresh(workspace: Workspace) -> None:
 
 def read_batch(workspace: Workspace) -> bool:
     """Returns whether there may be more. On a passing fault, it keeps what it has and raises."""
-    batch = next_batch(workspace)
+    batch = _next_batch(workspace)
     if batch is None:
         return False
     wanted = [(workspace.key, version) for version in batch.wanted]
@@ -81,7 +81,7 @@ def fill(batch: Batch, files: Iterator[Future[bytes]]) -> StoreError | None:
     return fault
 
 
-def next_batch(workspace: Workspace) -> Batch | None:
+def _next_batch(workspace: Workspace) -> Batch | None:
     versions = workspace.versions.order_by("-seq")
     pending = list(versions.filter(status=Status.PENDING)[:BATCH_VERSIONS])
     if not pending:
